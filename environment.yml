@@ -42,6 +42,7 @@ dependencies:
   - pugixml=1.15
   - simdutf=8.2
   - unixodbc=2.3
+  - yaml-cpp=0.8
   - zlib=1.3
   # Tests
   - gtest=1.17

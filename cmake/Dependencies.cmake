@@ -15,6 +15,7 @@ find_package(rapidcheck REQUIRED)
 find_package(simdutf REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 # Its CMake package would also need the headers of all that it was built with.
 find_library(orc_library orc REQUIRED)
