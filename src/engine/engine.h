@@ -62,6 +62,9 @@ class Connection {
   std::vector<Row> rows(const plan::Query& query, const Execution& execution);
   // Returns the number of rows written.
   std::int64_t write(const plan::Write& write, const Execution& execution);
+  // Whether kernels can work on stored rows. If not, a plan says with relations and meanings what a
+  // kernel with tables or counters of its own would do.
+  virtual bool runs_kernels() const { return true; }
   // What the engine would run, for a person to read.
   virtual std::string explain(const plan::Query& query, const Execution& execution) = 0;
 

@@ -18,6 +18,7 @@
 namespace kontor::plan {
 
 struct Expression;
+struct Meaning;
 struct Relation;
 using Expr = std::shared_ptr<const Expression>;
 using Rel = std::shared_ptr<const Relation>;
@@ -98,6 +99,8 @@ struct KernelCall {
   Kernel kernel;
   // Whether each row gets a result of its own, as from NEWID.
   bool is_volatile = false;
+  // What it computes, for an engine that cannot call it: see plan/meaning.h. May be null.
+  std::shared_ptr<const Meaning> meaning;
 };
 
 enum class SubqueryKind : std::uint8_t {
