@@ -42,6 +42,11 @@ struct SpaceUse {
   std::uint64_t end = 0;
 };
 
+struct Note {
+  std::string key;
+  std::string text;
+};
+
 // One session's access to the engine. It runs one thing at a time, and owns its temporary storage.
 class Connection {
  public:
@@ -84,6 +89,11 @@ class Connection {
   virtual std::vector<std::string> records() = 0;
   virtual void put_record(catalog::ObjectId id, std::string_view record) = 0;
   virtual void erase_record(catalog::ObjectId id) = 0;
+  // Texts under keys, which commit with them too but are read only when asked for, in the order of
+  // their keys. Two transactions must not write one key at the same time.
+  virtual std::vector<Note> notes(std::string_view prefix) = 0;
+  virtual void put_note(std::string_view key, std::string_view text) = 0;
+  virtual void erase_notes(std::string_view prefix) = 0;
 
   // Makes the call that is running now fail soon. The one function that any thread may call.
   virtual void interrupt() = 0;

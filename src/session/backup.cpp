@@ -146,6 +146,7 @@ void copy_tables(Runtime& runtime, std::span<const Entry* const> entries, const 
     copy->create(storage);
     runtime.engine->copy_to(*copy, storage, runtime.cancellation);
   }
+  for (const engine::Note& note : runtime.engine->notes("")) copy->put_note(note.key, note.text);
   copy->commit();
   engine->checkpoint();
 }

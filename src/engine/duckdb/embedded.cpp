@@ -97,11 +97,13 @@ class EmbeddedConnection final : public Connection {
     run({formatted("ALTER TABLE {} RENAME TO {}", duck::table_name(from), duck::table_name(to))});
   }
   void rewrite(catalog::ObjectId storage) override {
-    const std::string table = storage == 0 ? "records" : duck::table_name(storage);
     const std::string spare = duck::table_name(spare_id(storage));
-    run({formatted("CREATE TABLE {} AS FROM {}", spare, table)});
-    run({"DROP TABLE " + table});
-    run({formatted("ALTER TABLE {} RENAME TO {}", spare, table)});
+    for (const std::string& table : storage == 0 ? std::vector<std::string>{"records", "notes"}
+                                                 : std::vector{duck::table_name(storage)}) {
+      run({formatted("CREATE TABLE {} AS FROM {}", spare, table)});
+      run({"DROP TABLE " + table});
+      run({formatted("ALTER TABLE {} RENAME TO {}", spare, table)});
+    }
   }
   void copy_to(Connection& other, const plan::Storage& storage,
                const Cancellation& cancellation) override {
@@ -143,6 +145,7 @@ class EmbeddedConnection final : public Connection {
 
   std::vector<std::string> records() override {
     run({"CREATE TABLE IF NOT EXISTS records (id INTEGER, record VARCHAR)"});
+    run({"CREATE TABLE IF NOT EXISTS notes (key VARCHAR, note VARCHAR)"});
     std::vector<std::string> all;
     stream({"SELECT record FROM records"}, std::array{record_type},
            [&](std::span<const Vector> columns, std::size_t rows) {
@@ -166,6 +169,27 @@ class EmbeddedConnection final : public Connection {
         [&](duckdb_prepared_statement prepared) { duckdb_bind_int32(prepared, 1, id); });
   }
 
+  std::vector<Note> notes(std::string_view prefix) override {
+    std::vector<Note> found;
+    stream(
+        {"SELECT key, note FROM notes WHERE starts_with(key, $1) ORDER BY key", {}, true},
+        std::array{record_type, record_type},
+        [&](std::span<const Vector> columns, std::size_t rows) {
+          for (std::size_t row = 0; row < rows; ++row)
+            found.push_back({std::string(columns[0].text(row)), std::string(columns[1].text(row))});
+        },
+        texts({prefix}));
+    return found;
+  }
+  // An UPDATE would race with the appends of other transactions' commits.
+  void put_note(std::string_view key, std::string_view text) override {
+    run({"DELETE FROM notes WHERE key = $1", {}, true}, texts({key}));
+    run({"INSERT INTO notes VALUES ($1, $2)", {}, true}, texts({key, text}));
+  }
+  void erase_notes(std::string_view prefix) override {
+    run({"DELETE FROM notes WHERE starts_with(key, $1)", {}, true}, texts({prefix}));
+  }
+
   void interrupt() override {
     if (const std::unique_lock lock(uninterrupted_, std::try_to_lock); lock) {
       duckdb_interrupt(connection_.get());
@@ -175,6 +199,15 @@ class EmbeddedConnection final : public Connection {
  private:
   using ParameterBinder = std::function<void(duckdb_prepared_statement)>;
   static constexpr std::size_t max_reusable = 256;
+
+  static ParameterBinder texts(std::vector<std::string_view> values) {
+    return [values = std::move(values)](duckdb_prepared_statement prepared) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const char* start = values[i].empty() ? "" : values[i].data();
+        duckdb_bind_varchar_length(prepared, i + 1, start, values[i].size());
+      }
+    };
+  }
 
   std::int64_t write_stored(const plan::Write& write, const Execution& execution) override {
     return run(duck::to_sql(write, *this, execution));
@@ -220,20 +253,26 @@ class EmbeddedConnection final : public Connection {
     return static_cast<std::int64_t>(duckdb_rows_changed(result.address()));
   }
 
-  void stream(const Statement& statement, std::span<const Type> types, const BatchSink& sink) {
+  void stream(const Statement& statement, std::span<const Type> types, const BatchSink& sink,
+              const ParameterBinder& bind = {}) {
     std::vector<Vector> columns(types.size());
-    stream(statement, [&](duckdb_data_chunk chunk) {
-      for (std::size_t i = 0; i < types.size(); ++i) {
-        duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
-        columns[i] = {types[i].layout(), duckdb_vector_get_data(vector),
-                      duckdb_vector_get_validity(vector)};
-      }
-      sink(columns, duckdb_data_chunk_get_size(chunk));
-    });
+    stream(
+        statement,
+        [&](duckdb_data_chunk chunk) {
+          for (std::size_t i = 0; i < types.size(); ++i) {
+            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+            columns[i] = {types[i].layout(), duckdb_vector_get_data(vector),
+                          duckdb_vector_get_validity(vector)};
+          }
+          sink(columns, duckdb_data_chunk_get_size(chunk));
+        },
+        bind);
   }
 
-  void stream(const Statement& statement, const std::function<void(duckdb_data_chunk)>& sink) {
+  void stream(const Statement& statement, const std::function<void(duckdb_data_chunk)>& sink,
+              const ParameterBinder& bind = {}) {
     const std::shared_ptr<Prepared> prepared = prepare(statement);
+    if (bind) bind(prepared->get());
     Result result;
     if (duckdb_execute_prepared_streaming(prepared->get(), result.address()) == DuckDBError) {
       fail(duckdb_result_error(result.address()));

@@ -42,6 +42,9 @@ class DryConnection final : public engine::Connection {
   std::vector<std::string> records() override { return {}; }
   void put_record(catalog::ObjectId /*id*/, std::string_view /*record*/) override {}
   void erase_record(catalog::ObjectId /*id*/) override {}
+  std::vector<engine::Note> notes(std::string_view /*prefix*/) override { return {}; }
+  void put_note(std::string_view /*key*/, std::string_view /*text*/) override {}
+  void erase_notes(std::string_view /*prefix*/) override {}
 
   void interrupt() override {}
 
