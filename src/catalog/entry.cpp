@@ -47,6 +47,9 @@ NameSpace Entry::name_space() const {
       [](const PartitionScheme&) { return NameSpace::partition_scheme; },
       [](const ForeignServer&) { return NameSpace::foreign_server; },
       [](const FirewallRule&) { return NameSpace::firewall_rule; },
+      [](const Job&) { return NameSpace::job; },
+      [](const JobCategory&) { return NameSpace::job_category; },
+      [](const JobOperator&) { return NameSpace::job_operator; },
       [](const auto&) { return NameSpace::unnamed; });
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/variant.h"
+#include "catalog/job.h"
 #include "catalog/table.h"
 
 namespace kontor::catalog {
@@ -196,7 +197,8 @@ struct FirewallRule {
 KONTOR_VARIANT(Body, Database, Schema, Table, Constraint, Index, Statistics, Counter, Module,
                Sequence, Synonym, UserType, Login, User, Role, Membership, Grant, MasterKey,
                Credential, DataSource, FileFormat, PartitionFunction, PartitionScheme, Property,
-               ForeignServer, PendingMoves, FirewallRule);
+               ForeignServer, PendingMoves, FirewallRule, Job, JobSchedule, JobCategory,
+               JobOperator);
 
 // Names are unique among the children of one parent that share a name space.
 enum class NameSpace : std::uint8_t {
@@ -214,6 +216,9 @@ enum class NameSpace : std::uint8_t {
   partition_scheme,
   foreign_server,
   firewall_rule,
+  job,
+  job_category,
+  job_operator,
 };
 
 // The parent of databases, logins and server roles.

@@ -59,6 +59,15 @@ FIELDS(UserType, type, nullable, definition, columns)
 FIELDS(Login, password_hash, default_database, disabled, verifier)
 FIELDS(User, login, password_hash, default_schema, verifier)
 FIELDS(FirewallRule, first, last)
+FIELDS(JobStep, name, uid, subsystem, command, database, user, success_action, success_step,
+       failure_action, failure_step, retries, retry_minutes, success_code, output_file, flags,
+       proxy)
+FIELDS(Job, uid, enabled, description, category, start_step, log_level, mail_level, mail_operator,
+       page_level, page_operator, delete_level, has_server, version, steps, schedules, folder,
+       language, database)
+FIELDS(JobSchedule, uid, enabled, type, interval, subday_type, subday_interval, relative_interval,
+       recurrence, start_date, end_date, start_time, end_time, version)
+FIELDS(JobOperator, enabled, addresses, pager_addresses)
 FIELDS(Role, fixed)
 FIELDS(Grant, permission, column, denied, grantable, grantor)
 FIELDS(MasterKey, sealed, salt)
@@ -96,7 +105,11 @@ constexpr auto body_keys = std::to_array<const char*>({"database",
                                                        "property",
                                                        "foreign_server",
                                                        "pending_moves",
-                                                       "firewall_rule"});
+                                                       "firewall_rule",
+                                                       "job",
+                                                       "job_schedule",
+                                                       "job_category",
+                                                       "job_operator"});
 static_assert(body_keys.size() == std::variant_size_v<Body::variant>);
 
 constexpr Type widest_integer = Type::decimal(Type::max_precision, 0);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "session/agent/desk.h"
 #include "session/sharing/locks.h"
 #include "session/sharing/roster.h"
 #include "session/sharing/shared_catalog.h"
@@ -19,6 +20,7 @@ struct Commons {
   Locks locks;
   Slots slots;
   Roster roster;
+  agent::Desk scheduler;
   // The first session finishes what a crash has left.
   std::once_flag recovery;
   // Those who lock without being a session do so under negative numbers.

@@ -16,8 +16,8 @@ std::vector<std::pair<LockKey, LockMode>> locks_for(const catalog::Catalog& cata
 
   const NameSpace space = entry.name_space();
   const bool is_in_schema = space == NameSpace::object || space == NameSpace::index;
-  const bool is_referred_to =
-      !is_in_schema && space != NameSpace::unnamed && space != NameSpace::firewall_rule;
+  const bool is_referred_to = !is_in_schema && space != NameSpace::unnamed &&
+                              space != NameSpace::firewall_rule && space != NameSpace::job;
   std::vector<std::pair<LockKey, LockMode>> locks{
       {all_definitions, is_erased && is_referred_to ? exclusive : LockMode::shared}};
   const auto is_object = [&](catalog::ObjectId id) {
