@@ -19,6 +19,8 @@
 
 namespace kontor::engine {
 
+struct FileOutput;
+
 struct Limits {
   // In bytes. Work beyond it spills to disk.
   std::optional<std::uint64_t> memory;
@@ -70,6 +72,12 @@ class Connection {
   // Whether kernels can work on stored rows. If not, a plan says with relations and meanings what a
   // kernel with tables or counters of its own would do.
   virtual bool runs_kernels() const { return true; }
+  // Has the rows written as files where they are computed. If this returns false, nothing has been
+  // done, and the caller writes them.
+  virtual bool write_files(const plan::Query& /*query*/, FileOutput& /*output*/,
+                           const Execution& /*execution*/) {
+    return false;
+  }
   // What the engine would run, for a person to read.
   virtual std::string explain(const plan::Query& query, const Execution& execution) = 0;
 
@@ -79,7 +87,7 @@ class Connection {
   virtual void rename(catalog::ObjectId from, catalog::ObjectId to) = 0;
   // Writes the rows anew, without gaps and as near the start of the file as there is room.
   virtual void rewrite(catalog::ObjectId storage) = 0;
-  // Adds the rows, in their order, to the same storage of another engine of this kind.
+  // Adds the rows, in their order, to the same storage of an embedded engine.
   virtual void copy_to(Connection& other, const plan::Storage& storage,
                        const Cancellation& cancellation) = 0;
   // On disk, as of the last checkpoint: one table, or everything for id 0.
@@ -108,6 +116,9 @@ class Engine {
 
   // The connection must end before the engine does.
   virtual std::unique_ptr<Connection> connect() = 0;
+
+  // Throws what a connection would refuse to compute, without reading or running anything.
+  virtual void rehearse(const plan::Query& /*query*/, const Execution& /*execution*/) const {}
 
   // Writes to the warehouse's file what is so far only in its log. Returns false if other
   // transactions are in the way.

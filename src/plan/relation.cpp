@@ -78,6 +78,7 @@ KONTOR_DEFINE_VARIANT(RelationNode);
 Storage storage_of(catalog::ObjectId id, const catalog::Table& table) {
   Storage storage{id, {}, table.rows};
   if (table.lake) {
+    storage.is_listing = true;
     for (const Type& type : {string_type, string_type, string_type, bigint_type, bigint_type}) {
       storage.columns.push_back({static_cast<int>(storage.columns.size()) + 1, type});
     }
@@ -86,6 +87,8 @@ Storage storage_of(catalog::ObjectId id, const catalog::Table& table) {
     }
     return storage;
   }
+  storage.distribution = table.distribution;
+  storage.distribution_columns = table.distribution_columns;
   for (const catalog::Column& column : table.columns) {
     if (column.computed.empty()) storage.columns.push_back({column.id, column.type});
   }

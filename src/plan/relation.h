@@ -34,6 +34,11 @@ struct Storage {
   catalog::ObjectId id = 0;
   std::vector<StoredColumn> columns;
   std::shared_ptr<std::vector<Row>> rows;
+  // Tuning, which an engine may follow.
+  catalog::Distribution distribution = catalog::Distribution::round_robin;
+  std::vector<int> distribution_columns;
+  // Whether it holds a lake table's listing, and so no user's rows.
+  bool is_listing = false;
 };
 
 // The storage of a lake table is its listing: a row for each partition, and one for each file that

@@ -22,6 +22,8 @@ class Warehouse {
  public:
   // The layout of the folder and of the catalog's records.
   static constexpr int format_version = 1;
+  // The same with the tables on a cluster, which a Kontor that knows of none must not open.
+  static constexpr int cluster_format_version = 2;
   static constexpr const char* format_file = "kontor-format";
 
   // Makes the folder if there is none. Refuses, untouched, one that holds something else or is of a
