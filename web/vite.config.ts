@@ -1,0 +1,21 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+const server = process.env.KONTOR_URL ?? "http://127.0.0.1:8080";
+
+export default defineConfig({
+  plugins: [react()],
+  build: {
+    // The first versions with light-dark(), which all colours are written in.
+    target: ["chrome123", "firefox120", "safari17.5"],
+    // The content policy allows no fonts in data: addresses.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    license: { fileName: "assets/licenses.txt" },
+  },
+  server: {
+    // The server refuses a foreign Host or Origin.
+    proxy: { "/api": { target: server, changeOrigin: true, headers: { origin: server } } },
+  },
+});
