@@ -17,6 +17,7 @@ ORIGINALS := $(TOOLCHAIN)/originals/installed-$(shell cksum < tests/originals/en
 CLIENTS := $(TOOLCHAIN)/clients/installed-$(shell cksum < tests/clients/environment.yml | cut -d' ' -f1)
 FTP := $(TOOLCHAIN)/ftp/installed-$(shell cksum < tests/clients/ftp.yml | cut -d' ' -f1)
 TPCDS := $(TOOLCHAIN)/tpcds/installed-$(shell cksum < bench/tpcds.yml | cut -d' ' -f1)
+WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json | cut -d' ' -f1)
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
@@ -56,18 +57,20 @@ bench: $(CONFIGURED) $(CLIENTS) $(ORIGINALS) $(TPCDS)
 	cmake --build --preset $(PRESET) --target kontor duckdb_peer
 	python bench/run.py $(BENCH)
 
-lint: $(INSTALLED) $(ESLINT)/installed
+lint: $(INSTALLED) $(ESLINT)/installed $(WEB_MODULES)
 	cmake --preset lint --log-level=WARNING
 	find src tests bench -name '*.cpp' -o -name '*.h' | xargs clang-format --dry-run --Werror
 	ruff check .
 	ruff format --check .
 	NODE_PATH=$(ESLINT)/node_modules $(ESLINT)/node_modules/.bin/eslint -c tests/clients/eslint.config.cjs tests/clients
+	npm run --silent --prefix web lint
 	mypy
 	echo $(TIDY_FILES) | xargs -n 1 -P $$(nproc) clang-tidy --quiet -p build/lint
 
-format: $(INSTALLED)
+format: $(INSTALLED) $(WEB_MODULES)
 	find src tests bench -name '*.cpp' -o -name '*.h' | xargs clang-format -i
 	ruff format .
+	npm run --silent --prefix web format
 
 clean:
 	rm -rf build
@@ -75,6 +78,10 @@ clean:
 $(CONFIGURED): $(INSTALLED)
 	cmake --preset $(PRESET)
 	@touch $@
+
+$(WEB_MODULES): | $(INSTALLED)
+	npm ci --silent --no-audit --no-fund --prefix web
+	touch $@
 
 # The emulator of Azure Storage, for the tests.
 $(AZURITE)/installed: | $(INSTALLED)
