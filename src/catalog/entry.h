@@ -194,11 +194,57 @@ struct FirewallRule {
   std::string last;
 };
 
+// A table or a view, with the names that it had when it was read.
+struct FormerName {
+  ObjectId id = 0;
+  std::string database;
+  std::string schema;
+  std::string name;
+};
+
+// Columns by their ids, with the names that they had.
+struct ColumnFeed {
+  int source_id = 0;
+  std::string source;
+  int target_id = 0;
+  std::string target;
+};
+
+struct TableFeed {
+  FormerName source;
+  std::vector<ColumnFeed> columns;
+};
+
+// The parts that do not apply are empty.
+struct Writer {
+  // Of the session's client.
+  std::string application;
+  std::string library;
+  std::string package;
+  // The innermost procedure or trigger, as database.schema.name.
+  std::string routine;
+};
+
+// All that one writer has read to write a table.
+struct Writing {
+  Writer writer;
+  // In UTC ticks. A write that changes nothing else here leaves it alone.
+  std::int64_t noted = 0;
+  std::vector<TableFeed> feeds;
+};
+
+// Where a table's rows came from. A child of the table or, once that is dropped, of its database.
+struct Lineage {
+  // The latest last.
+  std::vector<Writing> writings;
+  std::optional<FormerName> dropped;
+};
+
 KONTOR_VARIANT(Body, Database, Schema, Table, Constraint, Index, Statistics, Counter, Module,
                Sequence, Synonym, UserType, Login, User, Role, Membership, Grant, MasterKey,
                Credential, DataSource, FileFormat, PartitionFunction, PartitionScheme, Property,
                ForeignServer, PendingMoves, FirewallRule, Job, JobSchedule, JobCategory,
-               JobOperator);
+               JobOperator, Lineage);
 
 // Names are unique among the children of one parent that share a name space.
 enum class NameSpace : std::uint8_t {

@@ -68,6 +68,12 @@ FIELDS(Job, uid, enabled, description, category, start_step, log_level, mail_lev
 FIELDS(JobSchedule, uid, enabled, type, interval, subday_type, subday_interval, relative_interval,
        recurrence, start_date, end_date, start_time, end_time, version)
 FIELDS(JobOperator, enabled, addresses, pager_addresses)
+FIELDS(FormerName, id, database, schema, name)
+FIELDS(ColumnFeed, source_id, source, target_id, target)
+FIELDS(TableFeed, source, columns)
+FIELDS(Writer, application, library, package, routine)
+FIELDS(Writing, writer, noted, feeds)
+FIELDS(Lineage, writings, dropped)
 FIELDS(Role, fixed)
 FIELDS(Grant, permission, column, denied, grantable, grantor)
 FIELDS(MasterKey, sealed, salt)
@@ -109,7 +115,8 @@ constexpr auto body_keys = std::to_array<const char*>({"database",
                                                        "job",
                                                        "job_schedule",
                                                        "job_category",
-                                                       "job_operator"});
+                                                       "job_operator",
+                                                       "lineage"});
 static_assert(body_keys.size() == std::variant_size_v<Body::variant>);
 
 constexpr Type widest_integer = Type::decimal(Type::max_precision, 0);

@@ -23,6 +23,10 @@ struct LakeTable;
 
 namespace kontor::plan {
 
+// See lineage.h. Neither has any effect on a result.
+struct Label;
+struct Lineage;
+
 struct StoredColumn {
   int id;
   Type type;
@@ -39,6 +43,8 @@ struct Storage {
   std::vector<int> distribution_columns;
   // Whether it holds a lake table's listing, and so no user's rows.
   bool is_listing = false;
+  // For storage that is no table's: where the rows that fill it come from.
+  std::shared_ptr<const Lineage> lineage;
 };
 
 // The storage of a lake table is its listing: a row for each partition, and one for each file that
@@ -262,6 +268,8 @@ KONTOR_VARIANT(RelationNode, Scan, FileScan, LakeScan, Values, Filter, Compute, 
 
 struct Relation {
   RelationNode node;
+  // Set if the relation stands for a table or a view.
+  std::shared_ptr<const Label> label;
 
   template <typename T>
   const T* get() const {

@@ -16,6 +16,7 @@
 #include "session/lake/moves.h"
 #include "session/lake/partitions.h"
 #include "session/lake/places.h"
+#include "session/lineage/state.h"
 #include "session/loads/external_tables.h"
 #include "session/postgres/views.h"
 #include "session/request_log.h"
@@ -66,7 +67,8 @@ Runtime::Runtime(Warehouse& opened, SessionOptions options,
                   opened.is_shared()),
       functions(std::make_unique<Functions>(*this)),
       sequences(std::make_unique<Sequences>(*this)),
-      open_writes(std::make_unique<lake::OpenWrites>()) {
+      open_writes(std::make_unique<lake::OpenWrites>()),
+      lineage(std::make_unique<lineage::State>()) {
   transaction.after_end = [this] { lake::settle(*this); };
   if (substitute) {
     engine = std::move(substitute);
@@ -89,7 +91,8 @@ Runtime::Runtime(Runtime* session)
       engine(warehouse.engine().connect()),
       transaction(catalog, *engine, context),
       functions(std::make_unique<Functions>(*this)),
-      sequences(std::make_unique<Sequences>(*this)) {}
+      sequences(std::make_unique<Sequences>(*this)),
+      lineage(std::make_unique<lineage::State>()) {}
 
 Runtime::~Runtime() = default;
 

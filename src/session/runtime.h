@@ -21,6 +21,10 @@ namespace lake {
 struct OpenWrites;
 }  // namespace lake
 
+namespace lineage {
+struct State;
+}  // namespace lineage
+
 class Cursor;
 class Frame;
 class Functions;
@@ -119,6 +123,7 @@ class Runtime final : public bind::Host {
   std::unique_ptr<Functions> functions;
   std::unique_ptr<Sequences> sequences;
   std::unique_ptr<lake::OpenWrites> open_writes;
+  std::unique_ptr<lineage::State> lineage;
   standard::Configuration configuration;
   Output* output = nullptr;
   // The innermost batch, procedure, trigger or dynamic SQL that is running.
