@@ -40,7 +40,7 @@ def kontor(program: Path, warehouse: Path, *more: str) -> Iterator[Served]:
     os.environ.update(
         KONTOR_ADMIN_PASSWORD=PASSWORD, PGPASSWORD=PASSWORD, TDSVER="7.4", LC_ALL="C.UTF-8"
     )
-    ports = ["--tds-port", "0", "--pg-port", "0"]
+    ports = ["--tds-port", "0", "--pg-port", "0", "--http-port", "0"]
     command: Words = [program, "serve", "--warehouse", warehouse, *ports, *more]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:

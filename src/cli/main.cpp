@@ -247,6 +247,12 @@ class Arguments {
                "For SQL Server's clients; 0 is any free one");
     add_number("--pg-port", server.pg_port, 0, last_port,
                "For PostgreSQL's clients; 0 is any free one");
+    add_number("--http-port", server.http_port, 0, last_port,
+               "For the web console; 0 is any free one");
+    serve_
+        ->add_option("--http-host", server.http_hosts, "A further name by which browsers reach it")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     CLI::Option* certificate = serve_
                                    ->add_option("--tls-certificate", server.certificate_file,
                                                 "In PEM form; one is made by default")

@@ -68,8 +68,12 @@ void require_names(LoadedPackage& package) {
 Exit load_and_run(Run& run, Exit& on_error) {
   const Request& request = run.request;
   const std::filesystem::path file = request.file;
+  // The history has the whole path, by which the console finds the package to draw it.
+  std::string path = request.file;
+  failure_of([&] { path = std::filesystem::absolute(run.runtime.mounts.resolve(path)); });
   run.report.start(run.runtime.warehouse.folder(),
-                   request.package.empty() ? file.filename().native() : request.package, run.id);
+                   request.package.empty() ? file.filename().native() : request.package, path,
+                   run.id);
   if (run.runtime.transaction.is_open())
     throw unsupported("a package inside a script's transaction");
   on_error = Exit::not_loadable;

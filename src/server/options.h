@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "files/mounts.h"
 #include "session/security/sign_in.h"
@@ -16,6 +17,9 @@ struct ServerOptions {
   // 0 is any port that is free.
   int tds_port = 1433;
   int pg_port = 5432;
+  int http_port = 8080;
+  // The names by which browsers may reach the console, beyond the machine's own.
+  std::vector<std::string> http_hosts;
   // In PEM form. Without them, the server makes its own.
   std::string certificate_file;
   std::string key_file;

@@ -30,15 +30,15 @@ constexpr const char* layout = R"(
 // One process has the warehouse at a time, so what another has left running was cut off.
 constexpr std::array lists{
     "SELECT login, started, run, id, package, file, login,"
-    " iif(ended IS NULL AND process <> ?, 'interrupted', status), started, ended FROM runs ORDER "
-    "BY run",
+    " iif(ended IS NULL AND process <> ?1, 'interrupted', status), started, ended FROM runs"
+    " WHERE run BETWEEN ?2 AND ?3 ORDER BY run",
     "SELECT login, r.started, run, step, path, kind,"
-    " iif(s.ended IS NULL AND process <> ?, 'interrupted', s.status), s.started, s.ended"
-    " FROM steps s JOIN runs r USING (run) ORDER BY run, step",
-    "SELECT login, started, run, step, path, count FROM counts JOIN runs USING (run) ORDER BY "
-    "counts.rowid",
+    " iif(s.ended IS NULL AND process <> ?1, 'interrupted', s.status), s.started, s.ended"
+    " FROM steps s JOIN runs r USING (run) WHERE run BETWEEN ?2 AND ?3 ORDER BY run, step",
+    "SELECT login, started, run, step, path, count FROM counts JOIN runs USING (run)"
+    " WHERE run BETWEEN ?2 AND ?3 ORDER BY counts.rowid",
     "SELECT login, started, run, nullif(step, 0), time, source, event, number, text"
-    " FROM messages JOIN runs USING (run) ORDER BY messages.rowid"};
+    " FROM messages JOIN runs USING (run) WHERE run BETWEEN ?2 AND ?3 ORDER BY messages.rowid"};
 
 // A process's number may come again.
 std::int64_t this_process() {
@@ -136,9 +136,10 @@ void PackageHistory::add_message(std::int64_t step, std::string_view source, std
           {run_, step, now(), source, event, number, text});
 }
 
-std::vector<Row> PackageHistory::read(const std::string& folder, List list) {
+std::vector<Row> PackageHistory::read(const std::string& folder, List list, std::int64_t run) {
   if (!std::filesystem::exists(file_in(folder))) return {};
-  return PackageHistory(folder).execute(lists.at(static_cast<std::size_t>(list)), {this_process()});
+  return PackageHistory(folder).execute(lists.at(static_cast<std::size_t>(list)),
+                                        {this_process(), run, run != 0 ? run : INT64_MAX});
 }
 
 void PackageHistory::copy(const std::string& folder, const std::string& to_folder) {

@@ -41,8 +41,9 @@ class PackageHistory {
   void add_message(std::int64_t step, std::string_view source, std::string_view event, int number,
                    std::string_view text);
 
-  // Each row has its run's login and start, and then the columns of its view.
-  static std::vector<Row> read(const std::string& folder, List list);
+  // Of one run, or for 0 of all. Each row has its run's login and start, and then the columns of
+  // its view.
+  static std::vector<Row> read(const std::string& folder, List list, std::int64_t run = 0);
   static void copy(const std::string& folder, const std::string& to_folder);
 
  private:

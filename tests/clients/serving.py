@@ -60,7 +60,16 @@ class ServerTest(ProgramTest):
         self.serve(*self.options)
 
     def serve(self, *words):
-        ports = ("--tds-port", "0", "--pg-port", "0", "--mount", "C:\\data=data")
+        ports = (
+            "--tds-port",
+            "0",
+            "--pg-port",
+            "0",
+            "--http-port",
+            "0",
+            "--mount",
+            "C:\\data=data",
+        )
         reading, writing = os.pipe()
         self.addCleanup(os.close, reading)
         # Nothing reads the log after its first lines, and a full pipe must not hold the server up.

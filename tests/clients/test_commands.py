@@ -68,7 +68,10 @@ class ThroughTheServer(ServerTest):
     def test_a_server_that_stops_says_so(self):
         process = self.start("sql", f"PRINT 'begun'; {FOREVER}")
         Stream(process.stderr.fileno()).until("begun")
-        self.assertIn("served already", self.errors("serve", "--tds-port", "0", "--pg-port", "0"))
+        self.assertIn(
+            "served already",
+            self.errors("serve", "--tds-port", "0", "--pg-port", "0", "--http-port", "0"),
+        )
         self.stop()
         self.assertIn("The server is stopping", self.finish(process, 1)[1])
 

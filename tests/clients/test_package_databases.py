@@ -140,7 +140,9 @@ class ServedTest(PackageTest):
         self.environment |= dict.fromkeys(
             ("KONTOR_ADMIN_PASSWORD", "KONTOR_PASSWORD_FAR"), PASSWORD
         )
-        server = self.start("serve", "--warehouse", "far", "--tds-port", "0", "--pg-port", "0")
+        server = self.start(
+            "serve", "--warehouse", "far", "--tds-port", "0", "--pg-port", "0", "--http-port", "0"
+        )
         greeting = Stream(server.stderr.fileno()).until("The certificate is")
         self.port = re.findall(r"on port (\d+)", greeting)[0]
         self.url = f"sqlserver://127.0.0.1:{self.port}/kontor"

@@ -424,7 +424,7 @@ class Dtexec(TracedTest):
 
     def test_through_a_server(self):
         self.environment["KONTOR_ADMIN_PASSWORD"] = "Long enough 1"
-        server = self.start("serve", "--tds-port", "0", "--pg-port", "0")
+        server = self.start("serve", "--tds-port", "0", "--pg-port", "0", "--http-port", "0")
         Stream(server.stderr.fileno()).until("127.0.0.1")
         self.environment["V"] = "the client's"
         self.save(*SHOW, configuration(2, "V"), EnableConfig=True)

@@ -47,7 +47,8 @@ class Served final : public Server {
   void restart() override {
     server_.reset();
     warehouse_.emplace(scratch_.path() + "/warehouse", engine::Limits{}, session::Sharing{});
-    server::ServerOptions options{.tds_port = 0, .pg_port = 0, .proofs = same_for_all};
+    server::ServerOptions options{
+        .tds_port = 0, .pg_port = 0, .http_port = 0, .proofs = same_for_all};
     for (const std::string_view prefix : mounted_prefixes)
       options.mounts.add(prefix, data_folder());
     server_.emplace(*warehouse_, std::move(options));

@@ -23,9 +23,9 @@ Report::Report(const Request& request, session::Output& output, std::string logi
 }
 
 void Report::start(const std::string& warehouse, const std::string& package,
-                   const std::string& id) {
+                   const std::string& file, const std::string& id) {
   history_.emplace(warehouse);
-  history_->begin_run(package, request_.file, login_, id);
+  history_->begin_run(package, file, login_, id);
 }
 
 void Report::finish(Result result) {

@@ -22,7 +22,8 @@ class Report {
   Report(const Request& request, session::Output& output, std::string login);
 
   // Nothing is recorded before this.
-  void start(const std::string& warehouse, const std::string& package, const std::string& id);
+  void start(const std::string& warehouse, const std::string& package, const std::string& file,
+             const std::string& id);
   void finish(Result result);
   // Of the run in the history.
   std::int64_t number() const { return history_ ? history_->run() : 0; }

@@ -161,12 +161,22 @@ std::string Project::contents(const std::string& name) const {
   return members_.empty() ? read_definition(fs::path(folder) / name) : members_.at(name);
 }
 
-Package Project::read(std::string_view name) const {
+const std::string& Project::package_named(std::string_view name) const {
   const std::string* found = name_of(name);
   if (found == nullptr) found = name_of(formatted("{}.dtsx", name));
   if (found == nullptr)
     throw Error(errors::file_not_found, "The project has no package '{}'.", name);
-  return read_package(contents(*found), *found);
+  return *found;
+}
+
+Package Project::read(std::string_view name) const {
+  const std::string& found = package_named(name);
+  return read_package(contents(found), found);
+}
+
+Element Project::document(std::string_view name) const {
+  const std::string& found = package_named(name);
+  return Element::parse(contents(found), found);
 }
 
 std::string Project::entry_point() const {

@@ -22,6 +22,8 @@ class Project {
 
   // Without regard to case. Throws errors::file_not_found if there is none.
   Package read(std::string_view name) const;
+  // The same one's XML, with what only the designer reads.
+  Element document(std::string_view name) const;
   // The one that is run if none is named. Throws unless that is clear.
   std::string entry_point() const;
 
@@ -36,6 +38,7 @@ class Project {
  private:
   void unpack(const std::string& file);
   const std::string* name_of(std::string_view name) const;
+  const std::string& package_named(std::string_view name) const;
   std::string contents(const std::string& name) const;
   Element manifest_for(const std::string& file) const;
 
