@@ -194,7 +194,7 @@ struct FirewallRule {
   std::string last;
 };
 
-// A table or a view, with the names that it had when it was read.
+// An object, with the names that it had at the time.
 struct FormerName {
   ObjectId id = 0;
   std::string database;
@@ -221,8 +221,8 @@ struct Writer {
   std::string application;
   std::string library;
   std::string package;
-  // The innermost procedure or trigger, as database.schema.name.
-  std::string routine;
+  // The innermost procedure or trigger.
+  FormerName routine;
 };
 
 // All that one writer has read to write a table.
@@ -237,6 +237,8 @@ struct Writing {
 struct Lineage {
   // The latest last.
   std::vector<Writing> writings;
+  // Whether those rows have all gone, so that the next write starts anew.
+  bool is_emptied = false;
   std::optional<FormerName> dropped;
 };
 

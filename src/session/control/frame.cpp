@@ -45,6 +45,7 @@ Frame::Frame(Runtime& runtime, FrameKind frame_kind, const catalog::Entry* modul
   context.module = 0;
   if (module != nullptr) {
     routine = runtime.catalog.qualified_name(*module);
+    routine_id = module->id;
     enter_module(runtime, *module);
   }
   context.variables = &variables;

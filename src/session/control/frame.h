@@ -35,6 +35,7 @@ class Frame {
   Frame* const caller;
   // The name of the module, for errors.
   std::string routine;
+  catalog::ObjectId routine_id = 0;
   bind::Variables variables;
   // By name_key(). A cursor variable that has been given no cursor is null.
   std::map<std::string, std::shared_ptr<Cursor>> cursors;
