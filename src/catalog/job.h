@@ -57,6 +57,8 @@ struct Job {
   int page_level = 0;
   ObjectId page_operator = 0;
   int delete_level = 0;
+  // 0 for no limit.
+  int timeout_seconds = 0;
   // It does not run before sp_add_jobserver.
   bool has_server = false;
   int version = 1;

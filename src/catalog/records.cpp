@@ -63,8 +63,8 @@ FIELDS(JobStep, name, uid, subsystem, command, database, user, success_action, s
        failure_action, failure_step, retries, retry_minutes, success_code, output_file, flags,
        proxy)
 FIELDS(Job, uid, enabled, description, category, start_step, log_level, mail_level, mail_operator,
-       page_level, page_operator, delete_level, has_server, version, steps, schedules, folder,
-       language, database)
+       page_level, page_operator, delete_level, timeout_seconds, has_server, version, steps,
+       schedules, folder, language, database)
 FIELDS(JobSchedule, uid, enabled, type, interval, subday_type, subday_interval, relative_interval,
        recurrence, start_date, end_date, start_time, end_time, version)
 FIELDS(JobOperator, enabled, addresses, pager_addresses)

@@ -3,16 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
+#include "session/sqlite_file.h"
 #include "types/value.h"
-
-struct sqlite3;
 
 namespace kontor::session {
 
@@ -47,11 +43,7 @@ class PackageHistory {
   static void copy(const std::string& folder, const std::string& to_folder);
 
  private:
-  using Field = std::variant<std::int64_t, std::string_view>;
-
-  std::vector<Row> execute(const char* sql, std::initializer_list<Field> values);
-
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  SqliteFile file_;
   std::int64_t run_ = 0;
   int entries_ = 0;
   int errors_ = 0;

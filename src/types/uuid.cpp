@@ -1,5 +1,7 @@
 #include "types/uuid.h"
 
+#include <random>
+
 #include "types/exact.h"
 #include "types/hex.h"
 
@@ -15,6 +17,13 @@ constexpr std::size_t text_length = 36;
 constexpr UInt128 sign_bit = UInt128{1} << 127;
 
 }  // namespace
+
+Int128 random_uuid() {
+  std::random_device source;
+  UuidBytes bytes;
+  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(source());
+  return uuid_of(bytes);
+}
 
 Int128 uuid_of(const UuidBytes& bytes) {
   UInt128 number = 0;

@@ -16,6 +16,7 @@ using UuidBytes = std::array<std::uint8_t, 16>;
 
 Int128 uuid_of(const UuidBytes& bytes);
 UuidBytes uuid_bytes(Int128 uuid);
+Int128 random_uuid();
 
 // Braces are allowed, and what follows the 36 characters is ignored.
 std::optional<Int128> parse_uuid(std::string_view text);

@@ -29,6 +29,8 @@ class Value {
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
   bool is_null() const { return std::holds_alternative<std::monostate>(held_); }
+  // Or binary.
+  bool is_text() const { return std::holds_alternative<std::string>(held_); }
   // Of every type but the floats, text and binary.
   Int128 exact() const { return std::get<Int128>(held_); }
   std::int64_t integer() const { return static_cast<std::int64_t>(exact()); }

@@ -1,10 +1,8 @@
 #include "packages/control/run.h"
 
 #include <algorithm>
-#include <random>
 
-#include <unistd.h>
-
+#include "base/machine.h"
 #include "base/text.h"
 #include "types/calendar.h"
 #include "types/uuid.h"
@@ -56,18 +54,7 @@ bool is_common(std::string_view property) {
   return common_properties.contains(ascii_lower(property));
 }
 
-std::string new_id() {
-  std::random_device source;
-  UuidBytes bytes;
-  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(source());
-  return formatted("{{{}}}", uuid_text(uuid_of(bytes)));
-}
-
-std::string machine_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
+std::string new_id() { return formatted("{{{}}}", uuid_text(random_uuid())); }
 
 std::string login_of(const session::Runtime& runtime) {
   const catalog::Entry* login = runtime.catalog.find(runtime.context.actor.login);

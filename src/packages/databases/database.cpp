@@ -4,8 +4,7 @@
 #include <map>
 #include <set>
 
-#include <unistd.h>
-
+#include "base/machine.h"
 #include "base/text.h"
 #include "bind/names.h"
 #include "packages/databases/outside.h"
@@ -23,12 +22,6 @@ struct Claim {
   std::string server;
 };
 using Claims = std::map<std::string, Claim>;
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return ascii_lower(name.data());
-}
 
 bool is_retained(const Connection& connection) { return connection.settings.flag("Retain"); }
 
@@ -87,7 +80,7 @@ struct Databases::State {
   session::Runtime& runtime;
   bind::Context fresh;
   std::set<std::string> local_names{"",          ".",   "(local)", "localhost",
-                                    "127.0.0.1", "::1", "[::1]",   host_name()};
+                                    "127.0.0.1", "::1", "[::1]",   ascii_lower(machine_name())};
   std::shared_ptr<TransactionHolder> holder = std::make_shared<TransactionHolder>();
   // Apart, since an expression may name another server at run time.
   Claims rehearsed;

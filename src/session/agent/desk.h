@@ -4,20 +4,10 @@
 #include <functional>
 #include <mutex>
 #include <shared_mutex>
-#include <string>
 
 namespace kontor::session::agent {
 
-// Whoever calls has checked the rights. Jobs go by their uid, and must have been committed.
-class Dispatcher {
- public:
-  virtual ~Dispatcher() = default;
-
-  // At that step, or for 0 at the job's own first. Throws if the job is running.
-  virtual void start(const std::string& job, int step, const std::string& login) = 0;
-  // Throws unless it is running.
-  virtual void stop(const std::string& job, const std::string& login) = 0;
-};
+class Dispatcher;
 
 class Desk {
  public:

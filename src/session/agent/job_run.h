@@ -10,7 +10,7 @@ namespace kontor::session::agent {
 
 // The numbers of these two are stored: add only at the end.
 enum class Outcome : std::uint8_t { failed, succeeded, retried, cancelled, running, interrupted };
-enum class Cause : std::uint8_t { schedule, catch_up, request, server_start };
+enum class Cause : std::uint8_t { schedule, catch_up, request, server_start, idle };
 
 std::string_view name_of(Outcome outcome);
 std::string_view name_of(Cause cause);

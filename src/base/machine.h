@@ -1,0 +1,10 @@
+// The machine that this process runs on.
+#pragma once
+
+#include <string>
+
+namespace kontor {
+
+std::string machine_name();
+
+}  // namespace kontor
