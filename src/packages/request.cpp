@@ -9,6 +9,7 @@
 #include "packages/control/events.h"
 #include "packages/control/execution.h"
 #include "session/check/scratch.h"
+#include <array>
 
 namespace kontor::packages {
 namespace {
@@ -46,13 +47,22 @@ bool calls_packages(const Executable& executable) {
          std::ranges::any_of(executable.handlers, calls_packages);
 }
 
+bool acts_outside(const Executable& executable) {
+  static constexpr auto harmless = std::to_array<std::string_view>(
+      {"pipeline", "executesqltask", "expressiontask", "bulkinserttask"});
+  return (executable.is_task() && std::ranges::count(harmless, executable.kind) == 0) ||
+         std::ranges::any_of(executable.children, acts_outside) ||
+         std::ranges::any_of(executable.handlers, acts_outside);
+}
+
 // A misspelt name would leave the package with a value, or a database, that was not meant.
 void require_names(LoadedPackage& package) {
   Run& run = package.run;
-  if (run.request.shares_names) return;
+  
   for (const auto* given : {&run.request.values, &run.request.targets}) {
     for (const auto& [name, value] : *given) {
       if (run.used_names.contains(name)) continue;
+      if (run.request.shares_names && std::ranges::count(run.request.own_names, name) == 0) continue;
       const bool is_value = given == &run.request.values;
       Occurrence event{"OnWarning", formatted("The package has nothing named '{}' for {}.", name,
                                               is_value ? "--set" : "--connection")};
@@ -129,6 +139,21 @@ Exit run_package(session::Session& session, const Request& request, session::Out
     if (!was_open && runtime.transaction.is_open()) runtime.transaction.rollback();
   });
   return exit;
+}
+
+Survey survey_package(session::Session& session, const Request& request, session::Output& output) {
+  Survey survey;
+  session.work(output, [&](session::Runtime& runtime) {
+    Run run(runtime, request, output);
+    run.is_rehearsal = true;
+    run.databases.survey = &survey;
+    const auto project = std::make_shared<LoadedProject>(request.file);
+    LoadedPackage package(run, project, project->model.entry_point(), nullptr);
+    configure(package);
+    rehearse(package);
+    survey.acts_outside = survey.acts_outside || acts_outside(package.root.model);
+  });
+  return survey;
 }
 
 void require_readable(const Request& request) {

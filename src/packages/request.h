@@ -29,6 +29,8 @@ struct Request {
   Pairs targets;
   // Whether those two may name what the package does not have, since they are for other files too.
   bool shares_names = false;
+  // Those that it must have even so.
+  std::vector<std::string> own_names;
   // What configurations read.
   Pairs environment;
   std::string registry;
@@ -60,6 +62,20 @@ enum class Exit : std::uint8_t {
 // Rehearses it, runs it and records the run. What happens goes to the output as messages and
 // errors.
 Exit run_package(session::Session& session, const Request& request, session::Output& output);
+
+// What a package would do, as far as its present values show.
+struct Survey {
+  // The T-SQL for the warehouse, each with its database, which is empty for the session's. A
+  // destination is an INSERT.
+  Request::Pairs statements;
+  // The files of the packages that it calls.
+  std::vector<std::string> children;
+  // Whether it may change anything but the warehouse.
+  bool acts_outside = false;
+};
+
+// Only rehearses. Throws if the package cannot be read.
+Survey survey_package(session::Session& session, const Request& request, session::Output& output);
 
 // Throws unless the file can be read, and holds the package.
 void require_readable(const Request& request);

@@ -267,6 +267,7 @@ void Transaction::commit_records(bool only_counters) {
     if (std::exchange(engine_open_, false)) engine_.commit();
   };
   isolation_ != nullptr ? isolation_->news.commit(changed, written, commit) : commit();
+  if (!only_counters && !written.empty()) ++commits_;
 }
 
 void Transaction::store() {

@@ -75,7 +75,9 @@ class Transaction {
   bool has_changes() const { return has_written_ || is_open(); }
   // Of the last transaction that a user began.
   bool has_committed() const { return has_committed_; }
-  // The tables whose rows another connection would not see as this one does.
+  // How often it has committed what other sessions can see. Counted in a shared warehouse only.
+  std::uint64_t commits() const { return commits_; }
+// The tables whose rows another connection would not see as this one does.
   const std::set<catalog::ObjectId>& written() const { return written_; }
   void note_written(catalog::ObjectId table) { written_.insert(table); }
 
@@ -118,6 +120,7 @@ class Transaction {
   catalog::ObjectId first_temporary_id_ = 0;
   int depth_ = 0;
   std::size_t writes_ = 0;
+  std::uint64_t commits_ = 0;
   std::set<catalog::ObjectId> written_;
 };
 

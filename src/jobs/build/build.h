@@ -25,17 +25,25 @@ struct BuildRequest {
   bool force = false;
   // Whether a task that only appends may then do so a second time.
   bool append_again = false;
-  // How many tasks run at once, and over how many business times.
+  // Whether nobody has asked for it, as for a schedule's run. A task that has failed after
+  // committing a part of its work is then not run again.
+  bool is_automatic = false;
+// How many tasks run at once, and over how many business times.
   int parallel = 4;
   int parallel_dates = 1;
   // Gives the tasks in their order, and what would become of each, as a result.
   bool only_plans = false;
   // They win over the project's.
   std::vector<std::pair<std::string, std::string>> connections;
-  // Whether packages may run processes and scripts, and the project may mount folders, name outside
+  // What they and packages' configurations read.
+  std::vector<std::pair<std::string, std::string>> environment;
+// Whether packages may run processes and scripts, and the project may mount folders, name outside
   // connections and read the environment.
   bool is_trusted = true;
 };
+
+// That of this process.
+std::vector<std::pair<std::string, std::string>> own_environment();
 
 // Each task has a session with these options, whose language is that of .sql files and whose
 // variables win over the project's parameters. The warehouse must be a shared one. The output is

@@ -35,7 +35,9 @@ std::unique_ptr<LoadedPackage> load(HostedTask& task) {
   if (caller.depth == Run::max_depth)
     throw Error(errors::limit_exceeded, "Packages call each other more than {} deep.",
                 Run::max_depth);
-  return std::make_unique<LoadedPackage>(caller.run, project, name, &task.container);
+  if (Survey* survey = caller.run.databases.survey)
+    survey->children.push_back(std::filesystem::path(project->model.folder) / name);
+return std::make_unique<LoadedPackage>(caller.run, project, name, &task.container);
 }
 
 void pass_parameters(HostedTask& task, LoadedPackage& child) {

@@ -84,6 +84,7 @@ Properties HostedTask::overrides() {
 }
 
 void HostedTask::check_sql(const std::string& text) {
+  if (databases().survey != nullptr) return databases().note(text);
   const bool is_guess = std::ranges::any_of(guesses_, [&](std::string_view guess) {
     // The task has cut it into batches, and named its parameters.
     const std::string_view start =

@@ -12,6 +12,7 @@
 #include "packages/databases/targets.h"
 #include "packages/databases/warehouse_database.h"
 #include "session/security/sign_in.h"
+#include ""packages/request.h""
 
 namespace kontor::packages {
 namespace {
@@ -28,6 +29,7 @@ bool is_retained(const Connection& connection) { return connection.settings.flag
 }  // namespace
 
 struct Databases::State {
+  Route last_rehearsed;
   // With "." for the local machine.
   std::string plain(const std::string& server) const {
     const std::string host = server.substr(0, server.find_first_of("\\,"));
@@ -98,7 +100,7 @@ Databases::Databases(session::Runtime& runtime)
 Databases::~Databases() = default;
 
 bool Databases::rehearse(const Connection& connection) {
-  const Route route = route_of(connection);
+  const Route route = state_->last_rehearsed = route_of(connection);
   if (route.kind != Route::Kind::warehouse) {
     rehearse_outside(connection);
     return false;
@@ -111,6 +113,16 @@ bool Databases::rehearse(const Connection& connection) {
 void Databases::rehearse_outside(const Connection& connection) {
   if (connection.target.empty())
     state_->problems[connection.name] = missing_target(connection).message;
+}
+
+void Databases::note(std::string sql) {
+  if (survey == nullptr) return;
+  const Route& route = state_->last_rehearsed;
+  if (route.kind == Route::Kind::warehouse) {
+    survey->statements.emplace_back(route.database, std::move(sql));
+  } else {
+    survey->acts_outside = true;
+  }
 }
 
 void Databases::require_targets() const {

@@ -55,6 +55,8 @@ class Database {
                       std::span<const DataType> types, std::span<const Row> rows) = 0;
 };
 
+struct Survey;
+
 // One for each run of a package, with those that it calls.
 class Databases {
  public:
@@ -75,6 +77,11 @@ class Databases {
   void require_targets() const;
   // Takes the name as a spelling of the local machine, such as that of the package's author.
   void add_local_name(std::string_view computer);
+  // In a rehearsal: adds a statement on the connection that was last rehearsed to the survey.
+  void note(std::string sql);
+
+  // Null unless one is being made.
+  Survey* survey = nullptr;
 
  private:
   struct State;

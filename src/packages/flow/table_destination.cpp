@@ -99,6 +99,7 @@ class Destination {
 
     if (run_.is_rehearsal()) {
       run_.task.databases().rehearse(connection);
+      run_.task.databases().note(formatted("INSERT INTO {} SELECT * FROM #rows", target_.table));
       convert_for_outside();
       return finish();
     }

@@ -154,6 +154,7 @@ class SqlTask {
 
   void rehearse() {
     const bool is_in_warehouse = task_.databases().rehearse(connection_);
+    if (!is_in_warehouse) task_.databases().note("");
     for (const Element* binding : result_bindings())
       task_.variable(binding->get("DtsVariableName"));
     const std::vector<SqlBatch> all = batches();
