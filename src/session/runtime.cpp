@@ -202,6 +202,15 @@ void Runtime::query(const plan::Query& query, const engine::BatchSink& sink) {
   });
 }
 
+bool Runtime::write_files(const plan::Query& query, engine::FileOutput& files) {
+  if (engine->runs_kernels()) return false;
+  admit(query);
+  bool is_done = false;
+  sequences->drawing(
+      [&] { is_done = engine->write_files(functions->prepared(query), files, execution()); });
+  return is_done;
+}
+
 std::int64_t Runtime::deliver(const bind::Bound& result) {
   return send_result(*this, result_columns(context, result),
                      [&](const engine::BatchSink& sink) { query(result.query(), sink); });

@@ -57,6 +57,8 @@ class Runtime final : public bind::Host {
 
   std::vector<Row> rows(const plan::Query& query);
   void query(const plan::Query& query, const engine::BatchSink& sink);
+  // See engine::Connection::write_files().
+  bool write_files(const plan::Query& query, engine::FileOutput& files);
   // Sends a result to the client, and returns its number of rows.
   std::int64_t deliver(const bind::Bound& result);
   void deliver(bind::SystemRows result);

@@ -200,6 +200,15 @@ std::unique_ptr<files::FileSink> FileChanges::create(const std::string& path) {
   return std::make_unique<StagedSink>(*this, path);
 }
 
+void FileChanges::take(const std::string& made, const std::string& path, std::uint64_t size) {
+  files::require_within(files::lake::boundary_at(table_, folder_of(path)), path);
+  const std::string staged = below(staging_, std::to_string(++files_));
+  files::local_store()->move(made, staged);
+  OpenFile(staged, O_RDONLY).flush();
+  has_staging_ = true;
+  pending_.moves.push_back({staged, path, size});
+}
+
 void FileChanges::move(const files::SourceFile& file, const std::string& path) {
   files::require_within(files::lake::boundary_at(table_, folder_of(path)), path);
   pending_.moves.push_back({file.location, path, file.size});

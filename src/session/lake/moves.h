@@ -31,6 +31,9 @@ class FileChanges {
   std::string new_name(std::string_view extension);
   // The file is to have this path once the sink has finished.
   std::unique_ptr<files::FileSink> create(const std::string& path);
+  // Where an engine may make files, which take() then gives their paths. It need not exist.
+  std::string workshop() const { return staging_ + "/work"; }
+  void take(const std::string& made, const std::string& path, std::uint64_t size);
   // Of the file whose sink finished last.
   std::uint64_t last_size() const { return pending_.moves.back().size.value_or(0); }
   void move(const files::SourceFile& file, const std::string& path);
