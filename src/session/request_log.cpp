@@ -107,11 +107,16 @@ class RequestLog::Writer {
     if (number <= last_stored_ || bytes_ > batch_bytes) flush();
   }
 
-  template <typename T>
-  std::vector<T> read(std::vector<T> (RequestStore::*list)()) {
+  template <typename List, typename... Arguments>
+  auto read(List list, Arguments... arguments) {
     const std::scoped_lock lock(mutex_);
     flush();
-    return (store_.*list)();
+    return (store_.*list)(arguments...);
+  }
+
+  auto running() {
+    const std::scoped_lock lock(mutex_);
+    return loads_;
   }
 
   std::vector<LoggedFile> files() {
@@ -200,7 +205,23 @@ std::vector<LoggedRequest> RequestLog::requests() { return writer_->read(&Reques
 
 std::vector<LoggedFile> RequestLog::files() { return writer_->files(); }
 
-std::vector<LoggedReject> RequestLog::rejects() { return writer_->read(&RequestStore::rejects); }
+std::vector<LoggedReject> RequestLog::rejects() { return writer_->read(&RequestStore::rejects, 0); }
+
+std::vector<files::Reject> RequestLog::rejects_of(std::int64_t request) {
+  if (const auto running = writer_->running(); running.contains(request))
+    return running.at(request)->rejects();
+  const std::vector<LoggedReject> stored = writer_->read(&RequestStore::rejects, request);
+  return {stored.begin(), stored.end()};
+}
+
+std::map<std::int64_t, std::int64_t> RequestLog::reject_counts() {
+  const auto running = writer_->running();
+  std::map<std::int64_t, std::int64_t> counts = writer_->read(&RequestStore::reject_counts);
+  for (const auto& [number, load] : running)
+    counts[number] = static_cast<std::int64_t>(
+        std::min<std::uint64_t>(load->totals().rows_rejected, files::LoadProgress::max_rejects));
+  return counts;
+}
 
 std::vector<LoggedSession> RequestLog::sessions() { return writer_->read(&RequestStore::sessions); }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -87,6 +88,9 @@ class RequestLog {
   std::vector<LoggedFile> files();
   std::vector<LoggedReject> rejects();
   std::vector<LoggedSession> sessions();
+  // These two cover running requests too. The counts, by request, are of the rows that are kept.
+  std::vector<files::Reject> rejects_of(std::int64_t request);
+  std::map<std::int64_t, std::int64_t> reject_counts();
 
  private:
   class Writer;

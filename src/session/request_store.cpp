@@ -254,17 +254,30 @@ std::vector<LoggedFile> RequestStore::files() {
   return all;
 }
 
-std::vector<LoggedReject> RequestStore::rejects() {
+std::map<std::int64_t, std::int64_t> RequestStore::reject_counts() {
+  std::map<std::int64_t, std::int64_t> counts;
+  use([&](Database& database) {
+    database.run("SELECT request, count(*) FROM rejects GROUP BY request", {}, [&](Record record) {
+      const std::int64_t request = record.integer();
+      counts[request] = record.integer();
+    });
+  });
+  return counts;
+}
+
+std::vector<LoggedReject> RequestStore::rejects(std::int64_t request) {
   std::vector<LoggedReject> all;
   use([&](Database& database) {
     all.clear();
-    database.run("SELECT * FROM rejects ORDER BY request, rowid", {}, [&](Record record) {
-      const std::int64_t request = record.integer();
-      all.push_back(
-          {{record.text().value_or(""), static_cast<std::uint64_t>(record.integer()),
-            record.text().value_or(""), record.text().value_or(""), record.text().value_or("")},
-           request});
-    });
+    database.run(
+        "SELECT * FROM rejects WHERE request BETWEEN ? AND ? ORDER BY request, rowid",
+        {request, request != 0 ? request : INT64_MAX}, [&](Record record) {
+          const std::int64_t number = record.integer();
+          all.push_back(
+              {{record.text().value_or(""), static_cast<std::uint64_t>(record.integer()),
+                record.text().value_or(""), record.text().value_or(""), record.text().value_or("")},
+               number});
+        });
   });
   return all;
 }

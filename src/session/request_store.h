@@ -33,7 +33,9 @@ class RequestStore {
 
   std::vector<LoggedRequest> requests();
   std::vector<LoggedFile> files();
-  std::vector<LoggedReject> rejects();
+  // Of one request, or for 0 of all.
+  std::vector<LoggedReject> rejects(std::int64_t request);
+  std::map<std::int64_t, std::int64_t> reject_counts();
   std::vector<LoggedSession> sessions();
   // 0 if there is none.
   std::int64_t last_request();

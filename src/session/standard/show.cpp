@@ -249,6 +249,10 @@ SystemRows rows_for(Runtime& runtime, const Show& show) {
 }
 }  // namespace
 
+std::string creation_text(const Runtime& runtime, const Entry& entry) {
+  return definition_of(runtime, entry);
+}
+
 void run(Runtime& runtime, const Show& statement) { runtime.deliver(rows_for(runtime, statement)); }
 
 }  // namespace kontor::session::standard
