@@ -126,6 +126,8 @@ class Engine {
   virtual std::uint64_t log_bytes() const = 0;
   // Gives back the memory that caches tables. No query may run meanwhile.
   virtual void release_memory() = 0;
+  // Why it will run nothing more until it is opened again, if that is so. For any thread.
+  virtual std::optional<Error> breakdown() const { return std::nullopt; }
 };
 
 // An id that no table has, under which one that is not temporary can be rebuilt.
