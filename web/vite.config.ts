@@ -14,8 +14,6 @@ export default defineConfig({
     reportCompressedSize: false,
     license: { fileName: "assets/licenses.txt" },
   },
-  server: {
-    // The server refuses a foreign Host or Origin.
-    proxy: { "/api": { target: server, changeOrigin: true, headers: { origin: server } } },
-  },
+  // The server refuses a request whose Origin is not its Host, so that must stay as it is.
+  server: { proxy: { "/api": { target: server, changeOrigin: false } } },
 });

@@ -35,14 +35,15 @@ export function Page({ title, parent, detail, actions, children }: PageProps) {
 
 interface SidePanelProps {
   title: string;
+  narrow?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function SidePanel({ title, onClose, children }: SidePanelProps) {
+export function SidePanel({ title, narrow, onClose, children }: SidePanelProps) {
   return (
     <aside
-      className="side-panel"
+      className={narrow ? "side-panel narrow" : "side-panel"}
       aria-label={title}
       onKeyDown={(event) => {
         if (event.key === "Escape") onClose();
@@ -66,7 +67,7 @@ export function Facts({ of, across }: { of: Record<string, ReactNode>; across?: 
   return (
     <dl className={across ? "facts across" : "facts"}>
       {Object.entries(of)
-        .filter(([, value]) => value || value === 0)
+        .filter(([, value]) => Boolean(value) || value === 0)
         .map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>

@@ -37,3 +37,7 @@ export function moment(time: string | number | null | undefined) {
 /** "foreign_table" becomes "Foreign table". */
 export const sentence = (word: string) =>
   word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
+
+/** Nothing for a run that has not ended. */
+export const timeTaken = ({ start, end }: { start: string; end: string | null }) =>
+  end ? duration(Date.parse(end) - Date.parse(start)) : "";
