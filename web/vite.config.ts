@@ -12,6 +12,12 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    rolldownOptions: {
+      // React Flow has a directive for a compiler that is not used here.
+      onwarn: (warning, warn) => {
+        if (warning.code !== "MODULE_LEVEL_DIRECTIVE") warn(warning);
+      },
+    },
     license: { fileName: "assets/licenses.txt" },
   },
   // The server refuses a request whose Origin is not its Host, so that must stay as it is.

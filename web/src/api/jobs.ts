@@ -37,6 +37,7 @@ export interface Project {
   tasks: Task[];
   schedules: Schedule[];
   settingsVersion: string;
+  mayChange: boolean;
   problem: string | null;
 }
 
@@ -100,12 +101,6 @@ export const isRunning = (run: { status: string } | null | undefined) => run?.st
 
 const whileRunning = (run: { status: string } | undefined) => isRunning(run) && pace(true);
 
-export const useProjects = () =>
-  useGet<{ projects: { name: string; folder: string; owner: string; running: boolean }[] }>(
-    "/projects",
-    { every: (data) => pace(data?.projects.some((project) => project.running)) },
-  );
-
 export const useProject = (name: string) => useGet<Project>(at`/projects/${name}`);
 
 export const useRunGrid = (project: string, dates: number) =>
@@ -125,8 +120,11 @@ export const useTaskRun = (project: string, id: number) =>
 export const startBuild = (project: string, build: Build) =>
   send("POST", at`/projects/${project}/build`, build);
 
+export const projectFilePath = (project: string, path: string) =>
+  at`/projects/${project}/file?path=${path}`;
+
 export const useProjectFile = (project: string, path: string) =>
-  useGet<ProjectFile>(at`/projects/${project}/file?path=${path}`);
+  useGet<ProjectFile>(projectFilePath(project, path));
 
 export const saveProjectFile = (project: string, file: ProjectFile) =>
   send<ProjectFile>("PUT", at`/projects/${project}/file`, file);
@@ -154,7 +152,10 @@ export const useJobRuns = (name: string) =>
     every: (data) => pace(data?.runs.some(isRunning)),
   });
 
-export const useJobRun = (id: number) =>
-  useGet<JobRun & { log: string }>(at`/job-runs/${id}`, { every: whileRunning });
+export const useJobRun = (name: string, id: number) =>
+  useGet<JobRun & { log: string }>(at`/jobs/${name}/runs/${id}`, { every: whileRunning });
 
-export const stopJobRun = (id: number) => send("POST", at`/job-runs/${id}/stop`);
+export const stopJob = (name: string) => send("POST", at`/jobs/${name}/stop`);
+
+export const enableJob = (name: string, enabled: boolean) =>
+  send("PATCH", at`/jobs/${name}`, { enabled });

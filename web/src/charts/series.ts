@@ -62,7 +62,9 @@ export function plotOf({ columns, rows }: Rows, { kind, x, y }: Drawing): Plot |
   const labels = cellsOf(x).map((cell) => cell ?? "NULL");
   const series = y.map((name) => {
     const texts = cellsOf(name);
-    const values = texts.map((text) => (Number.isFinite(Number(text ?? NaN)) ? Number(text) : null));
+    const values = texts.map((text) =>
+      Number.isFinite(Number(text ?? NaN)) ? Number(text) : null,
+    );
     return { name, values, texts };
   });
   if (!series[0]) return "A chart needs a column of numbers, with a name of its own.";

@@ -53,7 +53,7 @@ export function Opener(props: Trigger & { dialog: (close: () => void) => ReactNo
 
 interface ConfirmedProps extends Trigger {
   verb: string;
-  run: () => Promise<unknown>;
+  run: () => unknown;
   /** What will happen. */
   children: ReactNode;
 }

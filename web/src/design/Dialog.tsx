@@ -37,6 +37,7 @@ function Frame({ title, wide, onClose, onSubmit, buttons, children }: FrameProps
         className="fill"
         onSubmit={(event) => {
           event.preventDefault();
+          event.stopPropagation();
           onSubmit?.();
         }}
       >
@@ -63,11 +64,14 @@ interface FormDialogProps extends DialogProps {
   action: string;
   dangerous?: boolean;
   /** The dialog closes when this succeeds, and shows the error when it fails. */
-  submit: () => Promise<unknown>;
+  submit: () => unknown;
 }
 
 export function FormDialog({ action, dangerous, submit, children, ...rest }: FormDialogProps) {
-  const sending = useMutation({ mutationFn: submit, onSuccess: rest.onClose });
+  const sending = useMutation({
+    mutationFn: () => Promise.resolve(submit()),
+    onSuccess: rest.onClose,
+  });
   const buttons = (
     <>
       <div className="grow">

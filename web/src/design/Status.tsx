@@ -51,11 +51,11 @@ export function Badge({ tone = "neutral", children }: { tone?: Tone; children: R
   return <span className={`badge ${tone}`}>{children}</span>;
 }
 
-export function StatusBadge({ status }: { status: Status }) {
+export function StatusBadge({ status, prefix }: { status: Status; prefix?: string }) {
   return (
     <Badge tone={toneOf(status)}>
       <StatusIcon status={status} />
-      {sentence(status)}
+      {prefix ? `${prefix} ${sentence(status).toLowerCase()}` : sentence(status)}
     </Badge>
   );
 }

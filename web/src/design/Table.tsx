@@ -10,7 +10,10 @@ export interface TableColumn<T> {
   untitled?: boolean;
 }
 
-export const actionsColumn = <T,>(width: number, buttons: (row: T) => ReactNode): TableColumn<T> => ({
+export const actionsColumn = <T,>(
+  width: number,
+  buttons: (row: T) => ReactNode,
+): TableColumn<T> => ({
   title: "Actions",
   untitled: true,
   width,

@@ -70,7 +70,11 @@ function columnsOfNamedTables({ tables }: Completion, dialect: Dialect): Complet
     const options = [...new Set(near.toLowerCase().match(/[\p{L}\d_]+/gu))]
       .flatMap((name) => byName.get(name) ?? [])
       .flatMap(({ name, columns }) =>
-        columns.map((column) => ({ ...offer(column, "property", dialect), detail: name, boost: 1 })),
+        columns.map((column) => ({
+          ...offer(column, "property", dialect),
+          detail: name,
+          boost: 1,
+        })),
       );
     return { from: word.from, options, validFor: /^\w*$/ };
   };

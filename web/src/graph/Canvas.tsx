@@ -129,7 +129,16 @@ function Drawing({ label, shapes, lines, start, selected, onBackground, tools }:
       }}
     >
       <svg className="unseen" aria-hidden>
-        <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" orient="auto" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse">
+        <marker
+          id="arrow"
+          viewBox="0 0 8 8"
+          refX="7"
+          refY="4"
+          orient="auto"
+          markerWidth="7"
+          markerHeight="7"
+          markerUnits="userSpaceOnUse"
+        >
           <path d="M0 0 8 4 0 8z" />
         </marker>
       </svg>

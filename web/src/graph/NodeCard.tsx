@@ -7,6 +7,8 @@ export const cardHeight = 44;
 interface NodeCardProps {
   icon: ReactNode;
   name: string;
+  /** The whole name, if that is longer. */
+  title?: string;
   detail: string;
   status?: Status;
   isSelected?: boolean;
@@ -25,7 +27,7 @@ export function NodeCard(props: NodeCardProps) {
       type="button"
       className={classes.filter(Boolean).join(" ")}
       aria-pressed={isSelected}
-      title={name}
+      title={props.title ?? name}
       onClick={props.onSelect}
       onDoubleClick={props.onOpen}
     >

@@ -26,7 +26,7 @@ function settle(column: Slot[], wanted: (slot: Slot) => number) {
   for (const slot of column) {
     const height = slot.height + gap;
     let block = { slots: [slot], top: (wishes.get(slot) ?? 0) - height / 2, height };
-    for (let above = blocks.at(-1); above && above.top + above.height > block.top; ) {
+    for (let above = blocks.at(-1); above && above.top + above.height > block.top;) {
       const slots = above.slots.concat(block.slots);
       const pull = above.top * above.slots.length + (block.top - above.height) * block.slots.length;
       block = { slots, top: pull / slots.length, height: above.height + block.height };
@@ -78,7 +78,8 @@ export function layOutColumns(nodes: { id: string; height: number }[][], links: 
   for (const column of columns) settle(column, () => 0);
   for (let sweep = 0; sweep < sweeps; sweep++) {
     for (const column of columns) settle(column, (slot) => mean(slot.before, slot.middle));
-    for (const column of columns.toReversed()) settle(column, (slot) => mean(slot.after, slot.middle));
+    for (const column of columns.toReversed())
+      settle(column, (slot) => mean(slot.after, slot.middle));
   }
   // Drawing all towards the middle keeps the graph as low as its highest column.
   for (const column of columns) {

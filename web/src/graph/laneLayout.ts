@@ -81,7 +81,11 @@ export function layOutLanes(
     ).values(),
   ].flatMap(([first, ...others]) =>
     first && first.ends.from !== first.ends.to
-      ? { ...first.ends, isFolded: first.isFolded, links: [first, ...others].map(({ link }) => link) }
+      ? {
+          ...first.ends,
+          isFolded: first.isFolded,
+          links: [first, ...others].map(({ link }) => link),
+        }
       : [],
   );
 

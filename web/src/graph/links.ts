@@ -4,7 +4,8 @@ export interface Link {
 }
 
 export function neighbours(links: Link[], direction: "upstream" | "downstream") {
-  const [own, other] = direction === "upstream" ? (["to", "from"] as const) : (["from", "to"] as const);
+  const [own, other] =
+    direction === "upstream" ? (["to", "from"] as const) : (["from", "to"] as const);
   const groups = Map.groupBy(links, (link) => link[own]);
   return (id: string) => groups.get(id)?.map((link) => link[other]) ?? [];
 }

@@ -106,7 +106,10 @@ export function Grid({ label, columns, rows }: GridProps) {
         role="gridcell"
         aria-colindex={column + 1}
         aria-selected={
-          row >= bounds.top && row <= bounds.bottom && column >= bounds.left && column <= bounds.right
+          row >= bounds.top &&
+          row <= bounds.bottom &&
+          column >= bounds.left &&
+          column <= bounds.right
         }
         style={{ left: placing.left - left, width: placing.width }}
         onPointerDown={(event) => select({ row, column }, event.shiftKey)}

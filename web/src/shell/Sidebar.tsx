@@ -63,7 +63,10 @@ function Finder() {
         <kbd>Ctrl K</kbd>
       </button>
       {isOpen && (
-        <TableFinder onClose={() => setOpen(false)} onPick={({ id }) => navigate(`/tables/${id}`)} />
+        <TableFinder
+          onClose={() => setOpen(false)}
+          onPick={({ id }) => navigate(`/tables/${id}`)}
+        />
       )}
     </>
   );

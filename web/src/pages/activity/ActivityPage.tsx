@@ -30,7 +30,9 @@ function Command({ request }: { request: Request }) {
           max={Math.max(1, load.bytes)}
         />
       )}
-      {load && load.rowsRejected > 0 && <Badge tone="warn">{count(load.rowsRejected)} rejected</Badge>}
+      {load && load.rowsRejected > 0 && (
+        <Badge tone="warn">{count(load.rowsRejected)} rejected</Badge>
+      )}
     </div>
   );
 }
@@ -73,7 +75,10 @@ export default function ActivityPage() {
                   rows={rows}
                   keyOf={({ id }) => id}
                   empty={
-                    <Empty icon={Activity} title={isFiltered ? "No request matches" : "No requests yet"}>
+                    <Empty
+                      icon={Activity}
+                      title={isFiltered ? "No request matches" : "No requests yet"}
+                    >
                       You see your own requests, and with the right to, everyone's.
                     </Empty>
                   }
@@ -84,8 +89,18 @@ export default function ActivityPage() {
                     { title: "Command", cell: (request) => <Command request={request} /> },
                     !opened && { title: "Login", width: 100, cell: ({ login }) => login },
                     !opened && { title: "Database", width: 100, cell: ({ database }) => database },
-                    !opened && { title: "Started", width: 164, look: "time", cell: (r) => moment(r.start) },
-                    { title: "Duration", width: 104, look: "number", cell: (r) => duration(r.elapsedMs) },
+                    !opened && {
+                      title: "Started",
+                      width: 164,
+                      look: "time",
+                      cell: (r) => moment(r.start),
+                    },
+                    {
+                      title: "Duration",
+                      width: 104,
+                      look: "number",
+                      cell: (r) => duration(r.elapsedMs),
+                    },
                   ]}
                 />
                 <Pager

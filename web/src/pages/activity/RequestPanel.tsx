@@ -28,7 +28,9 @@ function LoadSection({ request: { id, load, files } }: { request: Details }) {
     <section className="stack">
       <h3>Load of {counted(load.files, "file")}</h3>
       <LoadProgress load={load} />
-      {load.rowsRejected > 0 && <Opener icon={ListX} label="Show the rejected rows" dialog={dialog} />}
+      {load.rowsRejected > 0 && (
+        <Opener icon={ListX} label="Show the rejected rows" dialog={dialog} />
+      )}
       <ul className="link-list">
         {files.slice(0, maxListedFiles).map((file, index) => (
           <li key={index} className="row">
@@ -40,7 +42,9 @@ function LoadSection({ request: { id, load, files } }: { request: Details }) {
           </li>
         ))}
       </ul>
-      {load.files > maxListedFiles && <p className="muted">And {count(load.files - maxListedFiles)} more.</p>}
+      {load.files > maxListedFiles && (
+        <p className="muted">And {count(load.files - maxListedFiles)} more.</p>
+      )}
     </section>
   );
 }

@@ -28,7 +28,11 @@ function RuleDialog({ rule, onClose }: { rule?: FirewallRule; onClose: () => voi
   }
 
   return (
-    <FormDialog title={rule ? `Rule ${rule.name}` : "New rule"} action="Save" {...{ submit, onClose }}>
+    <FormDialog
+      title={rule ? `Rule ${rule.name}` : "New rule"}
+      action="Save"
+      {...{ submit, onClose }}
+    >
       {!rule && <TextField label="Name" required {...bound("name")} />}
       <div className="fields">
         <TextField label="First address" required {...bound("first")} />
@@ -67,7 +71,11 @@ export function Firewall() {
             <p className="grow muted">
               Other machines need a rule. Your address is <code>{address}</code>.
             </p>
-            <Opener icon={Plus} label="New rule" dialog={(close) => <RuleDialog onClose={close} />} />
+            <Opener
+              icon={Plus}
+              label="New rule"
+              dialog={(close) => <RuleDialog onClose={close} />}
+            />
           </div>
           <Table
             label="Firewall rules"

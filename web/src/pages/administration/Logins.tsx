@@ -24,7 +24,13 @@ function LoginActions({ login: { name, disabled } }: { login: Login }) {
           It is signed out of the console, and cannot sign in until it is enabled.
         </Confirmed>
       )}
-      <Confirmed compact icon={Trash2} label={`Drop ${name}`} verb="Drop" run={() => dropLogin(name)}>
+      <Confirmed
+        compact
+        icon={Trash2}
+        label={`Drop ${name}`}
+        verb="Drop"
+        run={() => dropLogin(name)}
+      >
         Its users stay in their databases, without a login.
       </Confirmed>
     </>
@@ -36,7 +42,11 @@ export function Logins() {
     <>
       <div className="bar">
         <p className="grow muted">A login signs in to the console and over TDS and PostgreSQL.</p>
-        <Opener icon={Plus} label="New login" dialog={(close) => <PasswordDialog onClose={close} />} />
+        <Opener
+          icon={Plus}
+          label="New login"
+          dialog={(close) => <PasswordDialog onClose={close} />}
+        />
       </div>
       <Loaded query={useLogins()}>
         {({ logins }) => (
@@ -53,8 +63,13 @@ export function Logins() {
                 cell: ({ disabled }) => <StatusBadge status={disabled ? "disabled" : "enabled"} />,
               },
               { title: "Server roles", cell: ({ roles }) => roles.join(", ") },
-              { title: "Created", width: 170, look: "time", cell: ({ created }) => moment(created) },
-              actionsColumn(120, (login) => <LoginActions login={login} />),
+              {
+                title: "Created",
+                width: 170,
+                look: "time",
+                cell: ({ created }) => moment(created),
+              },
+              actionsColumn(120, (login: Login) => <LoginActions login={login} />),
             ]}
           />
         )}

@@ -1,6 +1,12 @@
 import { Plus, Trash2, UsersRound } from "lucide-react";
 import { useState } from "react";
-import { changeMembers, changeRoles, useLogins, useRoles, type Role } from "../../api/administration";
+import {
+  changeMembers,
+  changeRoles,
+  useLogins,
+  useRoles,
+  type Role,
+} from "../../api/administration";
 import { DatabaseSelect } from "../../catalog/selects";
 import { Confirmed, Opener } from "../../design/Action";
 import { changeAddress, useAddress } from "../../design/address";
@@ -111,7 +117,12 @@ export function Roles() {
             empty={<Empty icon={UsersRound} title="No roles that you may see" />}
             columns={[
               { title: "Role", width: "28%", look: "strong", cell: ({ name }) => name },
-              { title: "Kind", width: 100, look: "muted", cell: (r) => (r.fixed ? "Fixed" : "Own") },
+              {
+                title: "Kind",
+                width: 100,
+                look: "muted",
+                cell: (r) => (r.fixed ? "Fixed" : "Own"),
+              },
               { title: "Members", look: "wraps", cell: ({ members }) => members.join(", ") },
               actionsColumn(92, actionsOf),
             ]}

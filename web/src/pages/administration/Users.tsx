@@ -55,7 +55,9 @@ function ResourceClassDialog({ database, user, onClose }: DialogProps & { user: 
         label="Resource class"
         hint="Each request of the user takes that many of the server's slots."
         value={chosen}
-        options={classes.map(({ name, slots }) => [name, `${name}, ${counted(slots, "slot")}`] as const)}
+        options={classes.map(
+          ({ name, slots }) => [name, `${name}, ${counted(slots, "slot")}`] as const,
+        )}
         onChange={setChosen}
       />
     </FormDialog>

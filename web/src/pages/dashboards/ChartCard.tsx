@@ -28,7 +28,9 @@ export function ChartCard({ chart, refreshes, moveEarlier }: ChartCardProps) {
           {title}
         </h2>
         <div className="row icons">
-          {moveEarlier && <Action compact icon={ArrowLeft} label="Move earlier" run={moveEarlier} />}
+          {moveEarlier && (
+            <Action compact icon={ArrowLeft} label="Move earlier" run={moveEarlier} />
+          )}
           <IconButton
             icon={showsRows ? ChartColumn : Table2}
             label={showsRows ? "Show the chart" : "Show the rows"}
@@ -52,7 +54,13 @@ export function ChartCard({ chart, refreshes, moveEarlier }: ChartCardProps) {
               />
             )}
           />
-          <Confirmed compact icon={Trash2} label="Delete the chart" verb="Delete" run={() => deleteChart(id)}>
+          <Confirmed
+            compact
+            icon={Trash2}
+            label="Delete the chart"
+            verb="Delete"
+            run={() => deleteChart(id)}
+          >
             {title} is deleted, with its query.
           </Confirmed>
         </div>

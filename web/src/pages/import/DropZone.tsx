@@ -48,7 +48,11 @@ export function DropZone({ onUploaded }: { onUploaded: (upload: Upload) => void 
     >
       <ErrorNotice error={sending.error} />
       {file ? (
-        <Empty icon={FileUp} title={`Uploading ${file.name}`} action={<Button onClick={cancel}>Cancel</Button>}>
+        <Empty
+          icon={FileUp}
+          title={`Uploading ${file.name}`}
+          action={<Button onClick={cancel}>Cancel</Button>}
+        >
           <progress aria-label="Uploaded so far" value={sent} max={Math.max(1, file.size)} />
           {bytes(sent)} of {bytes(file.size)}
         </Empty>

@@ -58,17 +58,38 @@ export function HintsForm({ onApply }: { onApply: (hints: Hints) => void }) {
       <div className="stack padded">
         <h2>How the file is read</h2>
         <div className="fields hints">
-          <TextField label="Separator" placeholder="Automatic" hint="\t is a tab." {...bound("separator")} />
+          <TextField
+            label="Separator"
+            placeholder="Automatic"
+            hint="\t is a tab."
+            {...bound("separator")}
+          />
           <Select label="Quote" options={[["", '"'], "'", [noQuote, "None"]]} {...bound("quote")} />
           <TextField label="Encoding" placeholder="UTF-8" {...bound("encoding")} />
           <TextField label="Sheet" placeholder="The first" {...bound("sheet")} />
-          <TextField label="Header row" hint="0 for none." {...row} min={0} {...bound("headerRow")} />
-          <TextField label="Texts for NULL" hint="With commas." placeholder="None" {...bound("nulls")} />
+          <TextField
+            label="Header row"
+            hint="0 for none."
+            {...row}
+            min={0}
+            {...bound("headerRow")}
+          />
+          <TextField
+            label="Texts for NULL"
+            hint="With commas."
+            placeholder="None"
+            {...bound("nulls")}
+          />
           <TextField label="First row" {...row} {...bound("firstRow")} />
           <TextField label="Last row" {...row} {...bound("lastRow")} />
           <Select
             label="Date order"
-            options={[automatic, ["dmy", "Day first"], ["mdy", "Month first"], ["ymd", "Year first"]]}
+            options={[
+              automatic,
+              ["dmy", "Day first"],
+              ["mdy", "Month first"],
+              ["ymd", "Year first"],
+            ]}
             {...bound("dateOrder")}
           />
           <Select

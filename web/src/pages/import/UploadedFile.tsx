@@ -40,7 +40,8 @@ export function UploadedFile({ upload, onLeave }: { upload: Upload; onLeave: () 
   const [maxRejects, setMaxRejects] = useState("0");
 
   const table = chosenName ?? suggestion.data?.table ?? "";
-  const columns = changedColumns ?? suggestion.data?.columns.map((each) => ({ ...each, skip: false }));
+  const columns =
+    changedColumns ?? suggestion.data?.columns.map((each) => ({ ...each, skip: false }));
   const detail = (
     <span className="muted clip">
       {upload.name}, {bytes(upload.bytes)}
@@ -48,7 +49,7 @@ export function UploadedFile({ upload, onLeave }: { upload: Upload; onLeave: () 
   );
   const leave = <Button onClick={onLeave}>Import another file</Button>;
 
-  if (loading.data?.status === "succeeded") {
+  if (loading.isSuccess && loading.data.status === "succeeded") {
     return (
       <Page title="Import" detail={detail} actions={leave}>
         <Imported settings={loading.variables} load={loading.data.load} />
@@ -113,7 +114,11 @@ export function UploadedFile({ upload, onLeave }: { upload: Upload; onLeave: () 
             </div>
           )}
           {suggestion.data && columns && (
-            <SuggestedColumns suggestion={suggestion.data} columns={columns} onChange={setColumns} />
+            <SuggestedColumns
+              suggestion={suggestion.data}
+              columns={columns}
+              onChange={setColumns}
+            />
           )}
         </form>
         <HintsForm

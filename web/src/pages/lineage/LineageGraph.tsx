@@ -11,7 +11,7 @@ import { neighbours, pathsThrough, type Link } from "../../graph/links";
 import { NodeCard } from "../../graph/NodeCard";
 import { tableLink } from "../../shell/links";
 import { count } from "../../text/format";
-import { columnGraph, columnKey, tableGraph, type TableNode } from "./graphs";
+import { columnGraph, columnKey, tableGraph, type LineageLink, type TableNode } from "./graphs";
 import "./lineage.css";
 
 export const follow = (table: number | string) =>
@@ -158,7 +158,7 @@ export function LineageGraph({ lineage, subject, byColumn }: LineageGraphProps) 
         {...{ nodes, links, show, selected }}
         layers={lineage.layers}
         start={subject}
-        isLit={paths && ((link) => paths.hasLink(link.ends))}
+        isLit={paths && (({ ends }: LineageLink) => paths.hasLink(ends))}
         onSelect={select}
       />
       {node && (

@@ -75,7 +75,9 @@ export default function LineagePage() {
     <Page
       title={subject ? dotted(subject) : "Lineage"}
       parent={subject && { title: "Lineage", href: "/lineage" }}
-      detail={table && <IconButton icon={X} label="Show the whole graph" onClick={() => follow("")} />}
+      detail={
+        table && <IconButton icon={X} label="Show the whole graph" onClick={() => follow("")} />
+      }
       actions={finder}
     >
       <div className="card fill">

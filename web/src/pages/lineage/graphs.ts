@@ -61,15 +61,13 @@ export function columnGraph({ tables, columnEdges }: Lineage, subject: string) {
     if (!columns.includes(column)) columns.push(column);
     return cardHeight + listPadding + (columns.indexOf(column) + 0.5) * columnHeight;
   }
-  const links = columnEdges.map(
-    ({ source, sourceColumn, target, targetColumn }): LineageLink => ({
-      from: String(source),
-      to: String(target),
-      fromY: heightOf(source, sourceColumn),
-      toY: heightOf(target, targetColumn),
-      ends: { from: columnKey(source, sourceColumn), to: columnKey(target, targetColumn) },
-    }),
-  );
+  const links = columnEdges.map(({ source, sourceColumn, target, targetColumn }): LineageLink => ({
+    from: String(source),
+    to: String(target),
+    fromY: heightOf(source, sourceColumn),
+    toY: heightOf(target, targetColumn),
+    ends: { from: columnKey(source, sourceColumn), to: columnKey(target, targetColumn) },
+  }));
   const nodes = tables
     .map((table) => nodeOf(table, columnsOf.get(table.id) ?? []))
     .filter(({ columns }) => columns.length > 0);

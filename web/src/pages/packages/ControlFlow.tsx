@@ -10,7 +10,12 @@ import { statusOf } from "./executables";
 import { describeKind } from "./kinds";
 
 const padding = 20;
-const constraintTones = { success: "good", failure: "bad", completion: "busy", expression: "neutral" };
+const constraintTones = {
+  success: "good",
+  failure: "bad",
+  completion: "busy",
+  expression: "neutral",
+};
 
 interface Placed {
   executable: Executable;
@@ -22,7 +27,12 @@ function measure({ children, constraints }: Executable): Size & { place: (at: Po
   const inner = children.map((child) => ({ child, contents: measure(child) }));
   const parts = inner.map(({ child: { path: id, box, children: own }, contents }) => {
     if (own.length === 0) return { id, box, ...partSize };
-    return { id, box, width: contents.width + 2 * padding, height: cardHeight + contents.height + 2 * padding };
+    return {
+      id,
+      box,
+      width: contents.width + 2 * padding,
+      height: cardHeight + contents.height + 2 * padding,
+    };
   });
   const { boxes, width, height } = arrange(parts, constraints);
 
@@ -35,7 +45,7 @@ function measure({ children, constraints }: Executable): Size & { place: (at: Po
       return [{ executable: child, box }, ...contents.place(corner)];
     });
   }
-  return { width, height, place } ;
+  return { width, height, place };
 }
 
 function labelOf({ on, expression }: Constraint) {
@@ -63,7 +73,9 @@ export function ControlFlow({ container, start, selected, onSelect, onOpen }: Co
       <NodeCard
         icon={<Icon />}
         name={name}
-        detail={[title, runs > 1 ? `${runs} runs` : status && duration(elapsedMs)].filter(Boolean).join(" · ")}
+        detail={[title, runs > 1 ? `${runs} runs` : status && duration(elapsedMs)]
+          .filter(Boolean)
+          .join(" · ")}
         status={statusOf(executable)}
         isSelected={path === selected}
         isDimmed={status === null}

@@ -37,7 +37,9 @@ export function DataFlow({ flow, hasSucceeded, selected, onSelect }: DataFlowPro
 
   const lines = connectAll(paths, boxes).map(({ link, path, middle }): Line => {
     const { from, to, output, isError, rows } = link;
-    const hasSiblings = paths.some((other) => other.from === from && other !== link && !other.isError);
+    const hasSiblings = paths.some(
+      (other) => other.from === from && other !== link && !other.isError,
+    );
     const name = hasSiblings && !isError ? output.slice(0, maxOutputLength) : "";
     const text = [name, rows !== null && counted(rows, "row")].filter(Boolean).join(": ");
     const label = text ? { ...middle, text, title: output } : undefined;

@@ -31,7 +31,8 @@ function Cause({ task, handlers }: { task: Executable; handlers: Executable[] })
   function show() {
     const handler = handlers.findLast((each) => allIn(each).includes(task));
     if (component) openFlow(task);
-    else changeAddress({ view: handler ? "handlers" : "", of: handler?.path ?? "", part: task.path });
+    else
+      changeAddress({ view: handler ? "handlers" : "", of: handler?.path ?? "", part: task.path });
   }
   return (
     <div>
@@ -54,7 +55,9 @@ function Messages({ messages }: Pick<PackageDetails, "messages">) {
         {
           title: "Event",
           width: 130,
-          cell: ({ event }) => <span className={/error/i.test(event) ? "bad-text" : ""}>{event}</span>,
+          cell: ({ event }) => (
+            <span className={/error/i.test(event) ? "bad-text" : ""}>{event}</span>
+          ),
         },
         { title: "Source", width: "20%", cell: ({ source }) => source },
         { title: "Message", look: "wraps", cell: ({ text }) => text },
@@ -83,7 +86,11 @@ function Details({ run }: { run: PackageDetails }) {
     const task = all.find(({ path }) => path === selected);
     return (
       <>
-        <ControlFlow {...{ container, selected, onSelect }} start={causes[0]?.path} onOpen={openFlow} />
+        <ControlFlow
+          {...{ container, selected, onSelect }}
+          start={causes[0]?.path}
+          onOpen={openFlow}
+        />
         {task && <TaskPanel {...{ task, all, onClose }} onOpen={() => openFlow(task)} />}
       </>
     );
@@ -100,7 +107,11 @@ function Details({ run }: { run: PackageDetails }) {
     const component = flow.components.find(({ name }) => name === selected);
     return (
       <>
-        <DataFlow key={path} {...{ flow, selected, onSelect }} hasSucceeded={status === "succeeded"} />
+        <DataFlow
+          key={path}
+          {...{ flow, selected, onSelect }}
+          hasSucceeded={status === "succeeded"}
+        />
         {component && <ComponentPanel {...{ component, flow, onClose }} />}
       </>
     );
@@ -112,7 +123,9 @@ function Details({ run }: { run: PackageDetails }) {
       bare
       label={view === "data" ? "Data flow task" : "Event handler"}
       value={chosen.path}
-      options={choices.map((each) => [each.path, [ownerOf(each)?.name, each.name].filter(Boolean).join(": ")] as const)}
+      options={choices.map(
+        (each) => [each.path, [ownerOf(each)?.name, each.name].filter(Boolean).join(": ")] as const,
+      )}
       onChange={(of) => changeAddress({ of, part: "" })}
     />
   );

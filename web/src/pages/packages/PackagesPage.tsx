@@ -21,7 +21,8 @@ function Runs({ runs, failedOnly }: { runs: PackageRun[]; failedOnly: boolean })
   const [, navigate] = useLocation();
   const offset = wholeNumber(address("offset"));
   const found = runs.filter(
-    (run) => matches(address("q"), run.package, run.file) && (!failedOnly || run.status === "failed"),
+    (run) =>
+      matches(address("q"), run.package, run.file) && (!failedOnly || run.status === "failed"),
   );
   return (
     <>
@@ -30,7 +31,10 @@ function Runs({ runs, failedOnly }: { runs: PackageRun[]; failedOnly: boolean })
         rows={found.slice(offset, offset + pageSize)}
         keyOf={({ id }) => id}
         empty={
-          <Empty icon={Package} title={runs.length > 0 ? "No run matches" : "No package has run yet"}>
+          <Empty
+            icon={Package}
+            title={runs.length > 0 ? "No run matches" : "No package has run yet"}
+          >
             Each run of an SSIS package is listed here, whether kontor run, dtexec or a job has
             started it.
           </Empty>

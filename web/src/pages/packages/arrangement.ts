@@ -31,7 +31,8 @@ function asDesigned(parts: Part[]) {
       return { id, x, y: box.y * Math.min(spread, 1.3), width, height };
     });
     if (placed.length < parts.length) return undefined;
-    if (!placed.some((one, at) => placed.slice(0, at).some((other) => touch(one, other)))) return placed;
+    if (!placed.some((one, at) => placed.slice(0, at).some((other) => touch(one, other))))
+      return placed;
   }
   return undefined;
 }
@@ -60,7 +61,9 @@ function topDown(parts: Part[], links: Link[]) {
 export function arrange(parts: Part[], links: Link[]) {
   const placed = asDesigned(parts) ?? topDown(parts, links);
   const { x, y, width, height } = boundsOf(placed);
-  const moved = placed.map(({ id, ...box }) => [id, { ...box, x: box.x - x, y: box.y - y }] as const);
+  const moved = placed.map(
+    ({ id, ...box }) => [id, { ...box, x: box.x - x, y: box.y - y }] as const,
+  );
   return { boxes: new Map(moved), width, height };
 }
 

@@ -67,11 +67,16 @@ export function ComponentPanel({ component, flow, onClose }: ComponentPanelProps
         <ul className="link-list">
           {found.map((path, index) => (
             <li key={index} className="row">
-              <span className={path.isError ? "grow clip bad-text" : "grow clip"} title={path.output}>
+              <span
+                className={path.isError ? "grow clip bad-text" : "grow clip"}
+                title={path.output}
+              >
                 {path[other]}
                 {path.isError && " (errors)"}
               </span>
-              <span className="muted">{path.rows === null ? "Not counted" : counted(path.rows, "row")}</span>
+              <span className="muted">
+                {path.rows === null ? "Not counted" : counted(path.rows, "row")}
+              </span>
             </li>
           ))}
         </ul>

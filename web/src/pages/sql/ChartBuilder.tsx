@@ -67,7 +67,9 @@ export default function ChartBuilder(props: ResultProps) {
                 key={name}
                 label={name || "(no name)"}
                 checked={y.includes(name)}
-                onChange={(on) => change({ y: on ? [...y, name] : y.filter((each) => each !== name) })}
+                onChange={(on) =>
+                  change({ y: on ? [...y, name] : y.filter((each) => each !== name) })
+                }
               />
             ))}
         </fieldset>
@@ -76,7 +78,12 @@ export default function ChartBuilder(props: ResultProps) {
             Saved to <Link href={dashboardLink(savedTo)}>{savedTo}</Link>.
           </p>
         ) : (
-          <Opener icon={Save} label="Save chart" disabled={!isOneQuery || y.length === 0} dialog={dialog} />
+          <Opener
+            icon={Save}
+            label="Save chart"
+            disabled={!isOneQuery || y.length === 0}
+            dialog={dialog}
+          />
         )}
         {!isOneQuery && <p className="muted">To save a chart, run its query alone.</p>}
       </div>

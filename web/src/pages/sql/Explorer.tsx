@@ -26,7 +26,7 @@ function ColumnList({ id, dialect, onInsert }: Inserting & { id: number }) {
             <li key={name}>
               <button
                 type="button"
-                className="entry row"
+                className="choice row"
                 title={comment}
                 onClick={() => onInsert(quoted(name, dialect))}
               >
@@ -54,7 +54,7 @@ function Entry({ table, ...inserting }: Inserting & { table: Summary }) {
         />
         <button
           type="button"
-          className="entry row"
+          className="choice row"
           onClick={() => inserting.onInsert(quotedTable(table, inserting.dialect))}
         >
           <TableName table={table} />

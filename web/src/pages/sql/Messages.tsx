@@ -37,11 +37,20 @@ function ErrorMessage({ problem, run, goTo }: Placing & { problem: Problem }) {
 export function Messages({ events, run, goTo }: Placing & { events: TabEvent[] }) {
   const log = useRef<HTMLDivElement>(null);
   const { isRunning, tab, failure } = run;
-  useEffect(() => log.current?.scrollTo({ top: log.current.scrollHeight }), [events.length, isRunning]);
+  useEffect(
+    () => log.current?.scrollTo({ top: log.current.scrollHeight }),
+    [events.length, isRunning],
+  );
 
   const first = isRunning ? Math.max(0, events.length - maxShownWhileRunning) : 0;
   return (
-    <div className="messages scrolls padded" ref={log} role="log" aria-label="Messages" tabIndex={0}>
+    <div
+      className="messages scrolls padded"
+      ref={log}
+      role="log"
+      aria-label="Messages"
+      tabIndex={0}
+    >
       {events.slice(first).map((event, index) => (
         <div key={first + index}>
           {event.kind === "message" && <pre className="prose">{event.text}</pre>}

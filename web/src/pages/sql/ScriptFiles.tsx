@@ -39,7 +39,11 @@ export function ScriptFiles({ sheet }: { sheet: Sheet }) {
 
   async function open(file: File) {
     const text = await readScript(file);
-    workbench.add({ title: file.name, text, ...(/\.hql$/i.test(file.name) && { dialect: "spark" }) });
+    workbench.add({
+      title: file.name,
+      text,
+      ...(/\.hql$/i.test(file.name) && { dialect: "spark" }),
+    });
   }
 
   return (

@@ -15,14 +15,15 @@ import { hasUnfinishedWork, type Sheet } from "./workbench";
 function CloseTab({ sheet }: { sheet: Sheet }) {
   const workbench = useWorkbench();
   const trigger = { icon: X, label: "Close this tab" };
-  const close = () => Promise.resolve(workbench.close(sheet));
+  const close = () => workbench.close(sheet);
   if (!sheet.text.trim() && !hasUnfinishedWork(sheet)) {
-    return <IconButton {...trigger} onClick={() => void close()} />;
+    return <IconButton {...trigger} onClick={close} />;
   }
   return (
     <Confirmed compact {...trigger} verb="Close tab" run={close}>
       Its text is discarded.
-      {hasUnfinishedWork(sheet) && " What it runs is cancelled, and its transaction is rolled back."}
+      {hasUnfinishedWork(sheet) &&
+        " What it runs is cancelled, and its transaction is rolled back."}
     </Confirmed>
   );
 }
@@ -60,11 +61,7 @@ export default function SqlPage() {
             <SheetView key={sheet.id} sheet={sheet} editor={editor} />
           </Tabs>
         </div>
-        <Explorer
-          database={sheet.database}
-          dialect={sheet.dialect}
-          onInsert={insert}
-        />
+        <Explorer database={sheet.database} dialect={sheet.dialect} onInsert={insert} />
       </div>
     </Page>
   );

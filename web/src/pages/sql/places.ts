@@ -9,7 +9,12 @@ export function placeOf({ line, column, routine }: Problem, { sql, from, text }:
   if (own === undefined) return undefined;
   const above = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
   // The server counts characters, and JavaScript counts some of them as two.
-  const before = column > 0 ? Array.from(own).slice(0, column - 1).join("") : /^\s*/.exec(own)?.[0];
+  const before =
+    column > 0
+      ? Array.from(own)
+          .slice(0, column - 1)
+          .join("")
+      : /^\s*/.exec(own)?.[0];
   const at = from + above + (before?.length ?? 0);
   return { at, line: text.slice(0, at).split("\n").length };
 }

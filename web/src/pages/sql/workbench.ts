@@ -43,7 +43,6 @@ export class Workbench {
     private readonly storageKey: string,
     private readonly homeDatabase: string,
   ) {
-    
     const saved = JSON.parse(sessionStorage.getItem(storageKey) ?? "{}") as {
       drafts?: Draft[];
       current?: number;
@@ -90,7 +89,9 @@ export class Workbench {
   }
 
   change(id: string, changes: Partial<Sheet>) {
-    const sheets = this.state.sheets.map((each) => (each.id === id ? { ...each, ...changes } : each));
+    const sheets = this.state.sheets.map((each) =>
+      each.id === id ? { ...each, ...changes } : each,
+    );
     this.set({ ...this.state, sheets });
   }
 
@@ -106,7 +107,17 @@ export class Workbench {
     if (this.find(sheet.id)?.run?.isRunning || !sql.trim()) return;
     const key = String(++this.serial);
     const { text } = sheet;
-    let run: Run = { key, sql, from, text, isPlan, isRunning: true, tab: null, note: "", failure: null };
+    let run: Run = {
+      key,
+      sql,
+      from,
+      text,
+      isPlan,
+      isRunning: true,
+      tab: null,
+      note: "",
+      failure: null,
+    };
     const update = (changes: Partial<Run>, more?: Partial<Sheet>) => {
       run = { ...run, ...changes };
       this.change(sheet.id, { run, ...more });
@@ -117,7 +128,10 @@ export class Workbench {
       await followTab(started, (tab) => update({ tab }, { session: tab, database: tab.database }));
       update({ isRunning: false });
     } catch (error) {
-      update({ isRunning: false, failure: error as Error }, hasStatus(error, 404) ? { session: null } : {});
+      update(
+        { isRunning: false, failure: error as Error },
+        hasStatus(error, 404) ? { session: null } : {},
+      );
     }
   }
 
@@ -136,7 +150,8 @@ export class Workbench {
         this.change(id, { session: null });
         // Running on would commit by itself what was meant as the rest of a transaction.
         if (session.inTransaction) {
-          const message = "The session has ended, and its transaction was rolled back. Nothing was run.";
+          const message =
+            "The session has ended, and its transaction was rolled back. Nothing was run.";
           throw new Error(message, { cause: error });
         }
       }
@@ -159,7 +174,12 @@ export class Workbench {
   private set(state: Workbench["state"]) {
     this.state = state;
     for (const listener of this.listeners) listener();
-    const drafts = state.sheets.map(({ title, text, dialect, database }) => ({ title, text, dialect, database }));
+    const drafts = state.sheets.map(({ title, text, dialect, database }) => ({
+      title,
+      text,
+      dialect,
+      database,
+    }));
     const current = state.sheets.findIndex(({ id }) => id === state.current);
     try {
       sessionStorage.setItem(this.storageKey, JSON.stringify({ drafts, current }));

@@ -36,7 +36,9 @@ interface ColumnsFormProps {
 
 export function ColumnsForm({ columns, onChange, isForeign = false, isHashed }: ColumnsFormProps) {
   function control<K extends keyof ColumnDraft>(column: ColumnDraft, at: number, key: K) {
-    return { onChange: (to: ColumnDraft[K]) => onChange(columns.with(at, { ...column, [key]: to })) };
+    return {
+      onChange: (to: ColumnDraft[K]) => onChange(columns.with(at, { ...column, [key]: to })),
+    };
   }
   const text = (title: string, key: "name" | "comment") => ({
     title,

@@ -40,8 +40,15 @@ export function CreateDialog({ table, onNaming, children, ...rest }: CreateDialo
     <FormDialog {...rest} wide action="Create" submit={create}>
       <div className="fields">
         <TextField label="Name" required value={name} onChange={(to) => change({ name: to })} />
-        <DatabaseSelect value={database} onChange={(to) => change({ database: to, schema: "dbo" })} />
-        <SchemaSelect database={database} value={schema} onChange={(to) => change({ schema: to })} />
+        <DatabaseSelect
+          value={database}
+          onChange={(to) => change({ database: to, schema: "dbo" })}
+        />
+        <SchemaSelect
+          database={database}
+          value={schema}
+          onChange={(to) => change({ schema: to })}
+        />
       </div>
       <TextField label="Comment" value={comment} onChange={(to) => change({ comment: to })} />
       {children}

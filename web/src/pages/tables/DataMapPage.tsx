@@ -39,7 +39,7 @@ function FacetGroup({ title, parameter, facets, icon, text }: FacetGroupProps) {
         <button
           key={name}
           type="button"
-          className="row"
+          className="choice row"
           aria-pressed={name === chosen}
           onClick={() => changeAddress({ [parameter]: name === chosen ? "" : name, offset: 0 })}
         >

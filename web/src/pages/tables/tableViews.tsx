@@ -131,7 +131,11 @@ export function Statistics({ table }: ViewProps) {
       columns={[
         { title: "Name", cell: ({ name }) => name },
         { title: "Columns", cell: ({ columns }) => columns.join(", ") },
-        { title: "Histogram", width: 220, cell: ({ histogram }) => <Histogram steps={histogram} /> },
+        {
+          title: "Histogram",
+          width: 220,
+          cell: ({ histogram }) => <Histogram steps={histogram} />,
+        },
         { title: "Rows", width: 100, look: "number", cell: ({ rows }) => count(rows) },
         { title: "Sampled", width: 100, look: "number", cell: ({ sampled }) => count(sampled) },
         {
