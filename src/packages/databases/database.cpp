@@ -11,8 +11,8 @@
 #include "packages/databases/route.h"
 #include "packages/databases/targets.h"
 #include "packages/databases/warehouse_database.h"
+#include "packages/request.h"
 #include "session/security/sign_in.h"
-#include ""packages/request.h""
 
 namespace kontor::packages {
 namespace {
