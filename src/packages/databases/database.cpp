@@ -29,7 +29,6 @@ bool is_retained(const Connection& connection) { return connection.settings.flag
 }  // namespace
 
 struct Databases::State {
-  Route last_rehearsed;
   // With "." for the local machine.
   std::string plain(const std::string& server) const {
     const std::string host = server.substr(0, server.find_first_of("\\,"));
@@ -87,6 +86,7 @@ struct Databases::State {
   // Apart, since an expression may name another server at run time.
   Claims rehearsed;
   Claims opened;
+  Route last_rehearsed;
   // By the connection's name.
   std::map<std::string, std::string> problems;
   std::map<std::string, std::shared_ptr<Database>> retained;
