@@ -12,6 +12,7 @@
 #include "files/lake/snapshot.h"
 #include "files/stores/store.h"
 #include "files/text_file.h"
+#include "session/agent/history.h"
 #include "session/lake/places.h"
 #include "session/package_history.h"
 #include "session/private_file.h"
@@ -192,6 +193,7 @@ void back_up(Runtime& runtime, const std::string& folder, const std::string& pas
   });
   runtime.warehouse.requests().copy_to(backup.path);
   PackageHistory::copy(runtime.warehouse.folder(), backup.path);
+  agent::History::copy(runtime.warehouse.folder(), backup.path);
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(backup.path)) {
     if (entry.is_regular_file())
       manifest["files"][entry.path().lexically_relative(backup.path)] =

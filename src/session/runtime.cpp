@@ -11,6 +11,7 @@
 #include "catalog/built_in.h"
 #include "catalog/description.h"
 #include "engine/memory_rows.h"
+#include "session/agent/msdb.h"
 #include "session/control/functions.h"
 #include "session/lake/discovery.h"
 #include "session/lake/moves.h"
@@ -77,6 +78,7 @@ Runtime::Runtime(Warehouse& opened, SessionOptions options,
   }
   transaction.statement([&] {
     if (catalog.find(catalog::master_database) == nullptr) catalog::add_server(catalog);
+    agent::provide_msdb(catalog);
     catalog::add_temp_database_contents(catalog);
   });
   sign_in(options);

@@ -38,7 +38,7 @@ REFUSED = [
     ("SELECT 1 FROM gone JOIN other WITH (NO_SUCH) ON 1 = 1", "the table hint NO_SUCH"),
     ("DELETE gone OPTION (NO_SUCH)", "the hint NO_SUCH"),
     ("SELECT 1 FROM gone, sys.no_such", "sys.no_such"),
-    ("SELECT 1 FROM gone, msdb.dbo.sysjobs", "msdb.sysjobs"),
+    ("SELECT 1 FROM gone, msdb.dbo.sysalerts", "msdb.sysalerts"),
     ("SELECT 1 FROM gone, master..spt_values", "spt_values"),
     ("SELECT 1 FROM gone, far.db.dbo.t", "linked servers"),
     ("SELECT t.no_such FROM gone, sys.tables AS t", "the column no_such of sys.tables"),

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bind/names.h"
+#include "session/agent/call.h"
 #include "session/control/arguments.h"
 #include "session/control/declared_results.h"
 #include "session/control/errors.h"
@@ -129,6 +130,11 @@ syntax::Name procedure_name(Runtime& runtime, const syntax::Execute& call) {
               call.procedure_variable.text, call.procedure_variable.text);
 }
 
+bool is_in_msdb(const Runtime& runtime, const syntax::Name& name) {
+  const catalog::Entry* database = bind::database_of(runtime.context, name);
+  return database != nullptr && same_name(database->name, agent::msdb);
+}
+
 std::optional<Value> run_named(Runtime& runtime, const syntax::Name& name,
                                std::span<const Argument> arguments, const Statement* whole) {
   const std::string key = name_key(name.last());
@@ -151,12 +157,17 @@ std::optional<Value> run_named(Runtime& runtime, const syntax::Name& name,
     run_system(runtime, *built_in, arguments, whole);
     return 0;
   }
+  const agent::Procedure* of_msdb = may_be_system ? agent::find_procedure(key) : nullptr;
+  if (of_msdb != nullptr && is_in_msdb(runtime, name))
+    return agent::run(runtime, *of_msdb, arguments, whole);
   const catalog::Entry* entry = bind::find_target(runtime.context, name);
   if (entry != nullptr && entry->is(catalog::ModuleKind::procedure)) {
     return run_procedure(runtime, *entry, arguments);
   }
   Error error(2812, "Could not find stored procedure '{}'.", name.dotted());
-  if (may_be_system) {
+  if (of_msdb != nullptr) {
+    error.message += formatted(" It is in msdb: write msdb.dbo.{}.", key);
+  } else if (may_be_system) {
     error.message += " If it is a system procedure, Kontor lacks it.";
     error.feature = "the procedure " + key;
   }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "bind/names.h"
 #include "catalog/built_in.h"
+#include "session/agent/msdb.h"
 
 namespace kontor::session::ddl {
 
@@ -106,6 +107,7 @@ const catalog::Column& named_column(const Entry& table, const syntax::Identifier
 
 bool is_system_database(const Entry& database) {
   return database.id == catalog::master_database || database.id == catalog::temp_database ||
+         database.number == agent::msdb_number ||
          same_name(database.name, catalog::default_database);
 }
 

@@ -310,6 +310,7 @@ int ownership_error_number(const Entry& owned) {
     case NameSpace::schema: return 15138;
     case NameSpace::principal: return owned.parent == catalog::server ? 15141 : 15421;
     case NameSpace::type: return 15184;
+    case NameSpace::job: return 15170;
     default: return 15183;
   }
 }

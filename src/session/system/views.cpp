@@ -1,7 +1,10 @@
+#include "session/agent/views.h"
+
 #include <algorithm>
 #include <array>
 
 #include "base/text.h"
+#include "session/agent/msdb.h"
 #include "session/system/activity.h"
 #include "session/system/package_views.h"
 #include "session/system/request_views.h"
@@ -51,12 +54,19 @@ std::optional<bind::SystemRows> view(Runtime& runtime, catalog::ObjectId databas
   const bool old =
       ascii_lower(name).starts_with("sys") && (schema.empty() || same_name(schema, "dbo"));
   const std::string wanted = name_key(formatted("{}.{}", old ? "sys" : schema, name));
+  const Viewer viewer{runtime, runtime.catalog, runtime.context.actor,
+                      runtime.catalog.at(database)};
+  const auto rows_of = [&](const View& found) {
+    return tabulate(viewer, found, found.items != nullptr ? found.items(viewer) : Items());
+  };
+  if (old && same_name(viewer.database.name, agent::msdb)) {
+    for (const View& found : agent::views()) {
+      if (same_name(found.name, name)) return rows_of(found);
+    }
+  }
   for (const auto family : families) {
     for (const View& found : family()) {
-      if (!same_name(found.name, wanted)) continue;
-      const Viewer viewer{runtime, runtime.catalog, runtime.context.actor,
-                          runtime.catalog.at(database)};
-      return tabulate(viewer, found, found.items != nullptr ? found.items(viewer) : Items());
+      if (same_name(found.name, wanted)) return rows_of(found);
     }
   }
   return std::nullopt;
