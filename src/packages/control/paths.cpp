@@ -7,6 +7,7 @@
 #include "files/boundary.h"
 #include "files/file_errors.h"
 #include "files/location.h"
+#include "session/loads/file_options.h"
 
 namespace kontor::packages {
 namespace {
@@ -64,6 +65,8 @@ std::string local_path(const LoadedPackage& package, std::string_view path) {
 }
 
 std::string given_path(const Run& run, std::string_view path) {
+  if (!run.runtime.mounts.barred_folder.empty())
+    session::loads::require_access_for_source(run.runtime, path);
   return run.runtime.mounts.resolve(path);
 }
 

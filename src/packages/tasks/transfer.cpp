@@ -63,12 +63,16 @@ void Transfer::rehearse(Task& task, const Connection& connection, std::string_vi
 
 Transfer::Transfer(Task& task, const Connection& connection, const std::string& user,
                    std::int64_t seconds)
+    : Transfer(connection, user, seconds, task.runtime().cancellation) {}
+
+Transfer::Transfer(const Connection& connection, const std::string& user, std::int64_t seconds,
+                   const Cancellation& cancellation)
     : url(connection),
       name_(connection.name),
       user_(url.user.empty() ? user : url.user),
       password_(url.password.empty() ? password_of(connection, user_) : url.password),
       seconds_(seconds),
-      cancellation_(task.runtime().cancellation),
+      cancellation_(cancellation),
       handle_(curl_easy_init(), curl_easy_cleanup) {
   if (!handle_) throw Error(errors::internal, "libcurl does not start.");
   if (!user_.empty() && password_.empty() && !same_name(user_, "anonymous"))

@@ -43,6 +43,8 @@ class Transfer {
 
   // `user` is the package's, and counts if the target names none. `seconds` limits each wait.
   Transfer(Task& task, const Connection& connection, const std::string& user, std::int64_t seconds);
+  Transfer(const Connection& connection, const std::string& user, std::int64_t seconds,
+           const Cancellation& cancellation);
 
   // Returns the server's last code. Throws if the request fails, which no code of HTTP makes it do,
   // or if any of its lines holds a control character.
