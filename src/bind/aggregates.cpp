@@ -10,6 +10,7 @@
 #include "bind/grouping.h"
 #include "bind/operators.h"
 #include "bind/windows.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind {
 namespace {
@@ -102,7 +103,7 @@ Expr join_text(const Site& site) {
                 "STRING_AGG aggregation result exceeded the limit of 8000 bytes. Use LOB types to "
                 "avoid result truncation.");
   });
-  return plan::kernel_call({site.name, bounded}, type, {joined});
+  return plan::meant_call({site.name, bounded}, {"bounded-text"}, type, {joined});
 }
 
 template <Function function>

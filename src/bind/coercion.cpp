@@ -4,6 +4,7 @@
 #include <array>
 
 #include "bind/standard/typing.h"
+#include "plan/meaning.h"
 #include "types/arithmetic.h"
 #include "types/casts.h"
 
@@ -103,7 +104,8 @@ Expr as_seen(const Context& context, const Expr& expression) {
   const Expr seen =
       is_plain || keeps_representation(from, to)
           ? plan::converted(expression, to)
-          : plan::kernel_call({"SEEN", Caster(from, to, rules).kernel()}, to, {expression});
+          : plan::meant_call({"SEEN", Caster(from, to, rules).kernel()},
+                             {"cast", {static_cast<int>(CastUse::cast)}, rules}, to, {expression});
   return plan::with_firmness(seen, expression->firmness);
 }
 
@@ -145,8 +147,8 @@ Expr cast_in_style(const Context& context, const Expr& expression, const Type& t
       result.set_value(row, convert(inputs[0].value(row), from, type, conversion));
     }
   };
-  return plan::kernel_call({null_on_error ? "TRY_CONVERT" : "CONVERT", kernel}, type,
-                           {expression, style});
+  return plan::meant_call({null_on_error ? "TRY_CONVERT" : "CONVERT", kernel},
+                          {"CONVERT with a style that is no constant"}, type, {expression, style});
 }
 
 Expr coerce_for_column(const Context& context, const Expr& expression, std::string_view table,
@@ -154,8 +156,8 @@ Expr coerce_for_column(const Context& context, const Expr& expression, std::stri
   if (!context.is_tsql()) return standard::coerce_for_column(context, expression, table, column);
   if (column.type.id > TypeId::byte && expression->type != column.type) {
     const Expr seen = coerce(context, expression, seen_by(Language::tsql, column.type));
-    return plan::kernel_call({"STORED", Caster(seen->type, column.type, {}).kernel()}, column.type,
-                             {seen});
+    return plan::meant_call({"STORED", Caster(seen->type, column.type, {}).kernel()},
+                            {"cast", {static_cast<int>(CastUse::cast)}}, column.type, {seen});
   }
   require_implicit(expression, column.type);
   Conversion conversion;

@@ -7,6 +7,7 @@
 #include "bind/expressions.h"
 #include "bind/operators.h"
 #include "bind/query.h"
+#include "plan/meaning.h"
 #include "types/text_search.h"
 
 namespace kontor::bind {
@@ -94,7 +95,8 @@ Expr bind_node(Binder& binder, const Scope& scope, const syntax::Like& node) {
   std::vector<Expr> arguments = bind_expressions(binder, scope, written);
   for (Expr& argument : arguments) argument = as_text(binder.context(), argument);
   const Type type = common_type(arguments);
-  return plan::kernel_call({"LIKE", like_matcher(type)}, bit_type, std::move(arguments));
+  return plan::meant_call({"LIKE", like_matcher(type)}, {.name = "like", .compared_as = type},
+                          bit_type, std::move(arguments));
 }
 
 Expr bind_node(Binder& binder, const Scope& scope, const syntax::Quantified& node) {

@@ -9,6 +9,7 @@
 #include "bind/expressions.h"
 #include "bind/operators.h"
 #include "bind/windows.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind {
 namespace {
@@ -54,8 +55,8 @@ Expr percent_count(Binder& binder, const Scope& scope, const syntax::Top& top, R
   const Kernel rounded_up = rowwise([](double percent, std::int64_t total) {
     return static_cast<std::int64_t>(std::ceil(percent * static_cast<double>(total) / 100));
   });
-  return plan::kernel_call(
-      {"TOP PERCENT", rounded_up}, bigint_type,
+  return plan::meant_call(
+      {"TOP PERCENT", rounded_up}, {"top-percent"}, bigint_type,
       {checked(given, in_range, {1031, "Percent values must be between 0 and 100."}),
        add_window(binder, rows, plan::Function::count)});
 }

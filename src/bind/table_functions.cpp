@@ -14,6 +14,7 @@
 #include "bind/select.h"
 #include "bind/type_names.h"
 #include "bind/xml_methods.h"
+#include "plan/meaning.h"
 #include "types/arithmetic.h"
 #include "types/json_text.h"
 #include "types/text_search.h"
@@ -81,17 +82,17 @@ struct Rows {
   std::vector<Expr> unpack(const Expr& pieces, std::size_t width, const Type& type) {
     if (pieces->constant() != nullptr) return list(*pieces->constant(), width, type);
     const Expr pack = add(pieces);
-    const Expr index = repeat(plan::kernel_call(
+    const Expr index = repeat(plan::meant_call(
         {formatted("rows of {}", width),
          rowwise([width](std::string_view all) { return piece_count(all) / width; })},
-        bigint_type, {pack}));
+        {"piece-count"}, bigint_type, {pack}));
     std::vector<Expr> fields;
     for (std::size_t i = 0; i < width; ++i) {
       const Kernel pick = rowwise([width, i](std::string_view all, std::size_t row) {
         return piece_of(all, row * width + i);
       });
-      fields.push_back(add(plan::declared_not_null(
-          plan::kernel_call({formatted("piece {} of {}", i, width), pick}, type, {pack, index}))));
+      fields.push_back(add(plan::declared_not_null(plan::meant_call(
+          {formatted("piece {} of {}", i, width), pick}, {"piece"}, type, {pack, index}))));
     }
     fields.push_back(index);
     return fields;
@@ -160,8 +161,9 @@ Bound split_text(Rows& rows, const Call& call, const syntax::FunctionTable& /*ta
     pieces.push_back(text.substr(done));
     return packed(pieces);
   });
-  const std::vector<Expr> fields = rows.unpack(call.apply(packed_type, texts.values, split), 1,
-                                               varying(texts.type, texts.values[0]->type.length));
+  const std::vector<Expr> fields =
+      rows.unpack(searching(call.apply(packed_type, texts.values, split), texts.type), 1,
+                  varying(texts.type, texts.values[0]->type.length));
   if (!wants_ordinal(call)) return rows.result({{"value"}, {fields[0]}});
   const Expr ordinal =
       plan::operation(Op::add, bigint_type, {fields[1], plan::constant(1, bigint_type)});

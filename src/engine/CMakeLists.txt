@@ -1,1 +1,1 @@
-kontor_layer(engine PUBLIC kontor_plan kontor_files PRIVATE duckdb::duckdb)
+kontor_layer(engine PUBLIC kontor_plan kontor_files PRIVATE duckdb::duckdb ICU::uc)

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/variant.h"
+#include "plan/columns.h"
 
 namespace kontor::plan {
 namespace {
@@ -112,8 +113,14 @@ Rel computed(Rel input, std::vector<Computed> columns) {
 
 std::set<ColumnId> columns_of(const Rel& relation) {
   std::set<ColumnId> ids;
+  for (const Column& column : typed_columns_of(relation)) ids.insert(column.id);
+  return ids;
+}
+
+std::vector<Column> typed_columns_of(const Rel& relation) {
+  std::vector<Column> all;
   const auto add = [&](const auto& items, auto column) {
-    for (const auto& item : items) ids.insert(std::invoke(column, item).id);
+    for (const auto& item : items) all.push_back(std::invoke(column, item));
   };
   for (std::vector<const Relation*> pending{relation.get()}; !pending.empty();) {
     const Relation* next = pending.back();
@@ -129,7 +136,7 @@ std::set<ColumnId> columns_of(const Rel& relation) {
     match(
         next->node,
         [&](const Scan& scan) {
-          if (scan.row_id) ids.insert(scan.row_id->id);
+          if (scan.row_id) all.push_back(*scan.row_id);
         },
         [&](const Compute& compute) { add(compute.columns, &Computed::column); },
         [&](const Join& join) {
@@ -143,9 +150,9 @@ std::set<ColumnId> columns_of(const Rel& relation) {
         [&](const Window& window) {
           add(window.calls, [](const WindowCall& call) { return call.call.column; });
         },
-        [&](const Repeat& repeat) { ids.insert(repeat.index.id); }, [](const auto&) {});
+        [&](const Repeat& repeat) { all.push_back(repeat.index); }, [](const auto&) {});
   }
-  return ids;
+  return all;
 }
 
 std::optional<Values> substituted(const Rel& relation, std::span<const Expr> values,

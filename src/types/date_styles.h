@@ -16,6 +16,8 @@ class DateWriter {
   DateWriter(const Type& type, std::optional<int> style);
 
   ShortText write(Int128 held) const;
+  // A letter for each field: date_styles.cpp has the list.
+  std::string_view pattern() const { return pattern_; }
 
  private:
   void write_fraction(ShortText& text, char mark, int fraction) const;

@@ -1,7 +1,6 @@
 #include "bind/functions/date_parts.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 #include "types/exact.h"
@@ -9,36 +8,8 @@
 namespace kontor::bind {
 namespace {
 
-struct PartFacts {
-  std::array<std::string_view, 3> names;
-  // Its length in one of the two units, if it has one.
-  int months = 0;
-  std::int64_t ticks = 0;
-};
-
-constexpr auto parts = std::to_array<PartFacts>({
-    {{"year", "yy", "yyyy"}, 12},
-    {{"quarter", "qq", "q"}, 3},
-    {{"month", "mm", "m"}, 1},
-    {{"week", "wk", "ww"}, 0, 7 * ticks_per_day},
-    {{"iso_week", "isowk", "isoww"}, 0, 7 * ticks_per_day},
-    {{"dayofyear", "dy", "y"}, 0, ticks_per_day},
-    {{"weekday", "dw", "w"}, 0, ticks_per_day},
-    {{"day", "dd", "d"}, 0, ticks_per_day},
-    {{"hour", "hh"}, 0, ticks_per_hour},
-    {{"minute", "mi", "n"}, 0, ticks_per_minute},
-    {{"second", "ss", "s"}, 0, ticks_per_second},
-    {{"millisecond", "ms"}, 0, 10'000},
-    {{"microsecond", "mcs"}, 0, 10},
-    {{"nanosecond", "ns"}},
-    {{"tzoffset", "tz"}},
-});
-static_assert(parts.size() == static_cast<std::size_t>(DatePart::offset) + 1);
-
 constexpr int nanoseconds_per_tick = 100;
 constexpr int monday = 1;
-
-const PartFacts& facts(DatePart part) { return parts[static_cast<std::size_t>(part)]; }
 
 // From 0. The calendar begins on a Monday.
 int days_into_week(std::int32_t day, int date_first) {
@@ -61,9 +32,7 @@ std::int64_t day_in_month(std::int64_t number, int day) {
 }  // namespace
 
 DatePart date_part(const Call& call) {
-  for (std::size_t i = 0; i < parts.size() && !call.keyword.empty(); ++i) {
-    if (std::ranges::count(parts[i].names, call.keyword) > 0) return static_cast<DatePart>(i);
-  }
+  if (const std::optional<DatePart> part = find_date_part(call.keyword)) return *part;
   Error error(155, "'{}' is not a recognized {} option.", call.keyword, ascii_lower(call.name));
   error.severity = 15;
   throw Error(error);
@@ -75,7 +44,7 @@ void require_part(const Call& call, DatePart part, const Type& type, bool allowe
   if (part == DatePart::offset) allowed = allowed && type.id >= TypeId::datetime2;
   if (allowed) return;
   throw Error(9810, "The datepart {} is not supported by date function {} for data type {}.",
-              facts(part).names[0], ascii_lower(call.name), name_of(type.id));
+              name_of(part), ascii_lower(call.name), name_of(type.id));
 }
 
 plan::Expr moment_argument(const Call& call, std::size_t index, const Type& text_as) {
@@ -105,36 +74,36 @@ int part_value(DatePart part, LocalTime time, int date_first) {
     case DatePart::second: return civil_time(time.ticks).second;
     case DatePart::nanosecond: return civil_time(time.ticks).fraction * nanoseconds_per_tick;
     case DatePart::offset: return time.offset_minutes;
-    default: return static_cast<int>(time.ticks % ticks_per_second / facts(part).ticks);
+    default: return static_cast<int>(time.ticks % ticks_per_second / ticks_in(part));
   }
 }
 
 std::int64_t add_parts(DatePart part, std::int64_t count, std::int64_t ticks) {
-  if (const int months = facts(part).months; months != 0) {
+  if (const int months = months_in(part); months != 0) {
     const CivilDate date = civil_date(day_of_ticks(ticks));
     const std::int64_t number =
         std::clamp<std::int64_t>(month_number(date) + count * months, 0, 10'000 * 12);
     return day_in_month(number, date.day) + ticks % ticks_per_day;
   }
   const Int128 added = part == DatePart::nanosecond ? divide_rounding(count, nanoseconds_per_tick)
-                                                    : Int128{count} * facts(part).ticks;
+                                                    : Int128{count} * ticks_in(part);
   return static_cast<std::int64_t>(std::clamp<Int128>(ticks + added, -1, last_tick + 1));
 }
 
 Int128 parts_between(DatePart part, std::int64_t start, std::int64_t end) {
-  if (const int months = facts(part).months; months != 0) {
+  if (const int months = months_in(part); months != 0) {
     return month_number(end) / months - month_number(start) / months;
   }
   if (part == DatePart::nanosecond) return Int128{end - start} * nanoseconds_per_tick;
   const std::int64_t shift = part == DatePart::week ? ticks_per_day : 0;
-  return (end + shift) / facts(part).ticks - (start + shift) / facts(part).ticks;
+  return (end + shift) / ticks_in(part) - (start + shift) / ticks_in(part);
 }
 
 std::int64_t start_of_part(DatePart part, std::int64_t ticks, int date_first) {
-  if (const int months = facts(part).months; months != 0) {
+  if (const int months = months_in(part); months != 0) {
     return day_in_month(month_number(ticks) / months * months, 1);
   }
-  if (part != DatePart::week) return ticks - ticks % facts(part).ticks;
+  if (part != DatePart::week) return ticks - ticks % ticks_in(part);
   const std::int32_t day = day_of_ticks(ticks);
   return ticks_of_day(day - days_into_week(day, date_first));
 }

@@ -4,27 +4,9 @@
 #include <cstdint>
 
 #include "bind/functions/function.h"
+#include "types/date_units.h"
 
 namespace kontor::bind {
-
-// From the coarsest to the finest, but for the offset.
-enum class DatePart : std::uint8_t {
-  year,
-  quarter,
-  month,
-  week,
-  iso_week,
-  day_of_year,
-  weekday,
-  day,
-  hour,
-  minute,
-  second,
-  millisecond,
-  microsecond,
-  nanosecond,
-  offset,
-};
 
 // The part that the call's keyword names. Throws error 155 if it names none.
 DatePart date_part(const Call& call);

@@ -2,9 +2,27 @@
 
 #include "base/text.h"
 #include "bind/coercion.h"
+#include "plan/meaning.h"
 #include "types/display.h"
 
 namespace kontor::bind {
+namespace {
+
+plan::Meaning meaning_of(const Call& call, int step) {
+  const Settings& settings = call.context.settings;
+  plan::Meaning meaning{.name = call.name,
+                        .rules = settings.rules,
+                        .keyword = call.keyword,
+                        .step = step,
+                        .date_first = settings.date_first,
+                        .date_order = settings.date_order};
+  for (const plan::Expr& argument : call.arguments) {
+    meaning.parameters.push_back(argument->constant() != nullptr ? *argument->constant() : Value());
+  }
+  return meaning;
+}
+
+}  // namespace
 
 Call::Call(const Context& session, std::string function, std::string word,
            std::vector<plan::Expr> values)
@@ -39,12 +57,14 @@ plan::Expr Call::apply(const Type& result, std::vector<plan::Expr> inputs, Kerne
     const std::string text = known ? display(*value, argument->type) : "";
     signature += formatted(" {} {} {}", name_of(argument->type), known ? text.size() + 1 : 0, text);
   }
-  return plan::kernel_call({std::move(signature), std::move(kernel)}, result, std::move(inputs));
+  return plan::meant_call({std::move(signature), std::move(kernel)}, meaning_of(*this, kernels_),
+                          result, std::move(inputs));
 }
 
 plan::Expr Call::apply_volatile(const Type& result, std::vector<plan::Expr> inputs,
                                 Kernel kernel) const {
-  return plan::kernel_call({name, std::move(kernel), true}, result, std::move(inputs));
+  return plan::meant_call({name, std::move(kernel), true}, meaning_of(*this, 1), result,
+                          std::move(inputs));
 }
 
 }  // namespace kontor::bind

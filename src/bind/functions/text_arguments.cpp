@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "bind/coercion.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind {
 
@@ -15,6 +16,10 @@ Texts text_arguments(const Call& call, std::size_t count) {
   }
   texts.type.collation = common_collation(texts.values);
   return texts;
+}
+
+plan::Expr searching(const plan::Expr& call, const Type& type) {
+  return plan::with_meaning(call, [&](plan::Meaning& meaning) { meaning.compared_as = type; });
 }
 
 std::optional<std::int64_t> known_integer(const plan::Expr& expression) {

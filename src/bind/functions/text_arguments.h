@@ -36,4 +36,7 @@ std::string_view fitted(std::string_view text, const Type& type);
 // Throws if a value of so many bytes is more than an unlimited type holds.
 void check_text_size(std::size_t bytes);
 
+// The call, with the type in which it compares text as a part of its meaning.
+plan::Expr searching(const plan::Expr& call, const Type& type);
+
 }  // namespace kontor::bind

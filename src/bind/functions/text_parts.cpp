@@ -97,23 +97,26 @@ Expr character_index(const Call& call) {
     texts.type.collation = Collation::named("Latin1_General_BIN2").value();
   }
   const Expr from = call.size() > 2 ? call.as(2, bigint_type) : plan::constant(1, bigint_type);
-  return call.apply(
-      position_type(call.type(1)), {texts.values[0], texts.values[1], from},
-      rowwise([rules = TextRules(texts.type), characters = Characters(texts.type)](
-                  std::string_view needle, std::string_view text, std::int64_t start) {
-        const std::string_view rest =
-            characters.after(text, static_cast<std::size_t>(std::max<std::int64_t>(start, 1) - 1));
-        const std::vector<TextRange> found = find_text(rest, needle, rules, 1);
-        if (found.empty()) return std::size_t{0};
-        const std::size_t offset = text.size() - rest.size() + found[0].begin;
-        return characters.count(text.substr(0, offset)) + 1;
-      }));
+  const Expr place =
+      call.apply(position_type(call.type(1)), {texts.values[0], texts.values[1], from},
+                 rowwise([rules = TextRules(texts.type), characters = Characters(texts.type)](
+                             std::string_view needle, std::string_view text, std::int64_t start) {
+                   const std::string_view rest = characters.after(
+                       text, static_cast<std::size_t>(std::max<std::int64_t>(start, 1) - 1));
+                   const std::vector<TextRange> found = find_text(rest, needle, rules, 1);
+                   if (found.empty()) return std::size_t{0};
+                   const std::size_t offset = text.size() - rest.size() + found[0].begin;
+                   return characters.count(text.substr(0, offset)) + 1;
+                 }));
+  return searching(place, texts.type);
 }
 
 Expr pattern_index(const Call& call) {
   if (!call.type(1).is_text()) throw call.invalid_argument(1);
   const Texts texts = text_arguments(call, 2);
-  return call.apply(position_type(call.type(1)), texts.values, pattern_finder(texts.type));
+  return searching(
+      call.apply(position_type(call.type(1)), texts.values, pattern_finder(texts.type)),
+      texts.type);
 }
 
 Expr trimmed(const Call& call) {

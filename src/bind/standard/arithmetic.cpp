@@ -14,6 +14,7 @@
 #include "bind/coercion.h"
 #include "bind/standard/date_arithmetic.h"
 #include "bind/standard/typing.h"
+#include "plan/meaning.h"
 #include "types/digits.h"
 #include "types/exact.h"
 #include "types/type_errors.h"
@@ -33,17 +34,24 @@ std::string symbol_of(Op op) {
 Expr computed(const Context& context, std::string_view name, Kernel kernel, const Type& type,
               std::vector<Expr> operands) {
   const bool strict = context.settings.rules.strict;
-  return plan::kernel_call({formatted("{} {}", name, strict),
-                            strict ? std::move(kernel) : null_on_error(std::move(kernel))},
-                           type, std::move(operands));
+  return plan::meant_call(
+      {formatted("{} {}", name, strict),
+       strict ? std::move(kernel) : null_on_error(std::move(kernel))},
+      {.name = std::string(name), .rules = context.settings.rules, .gives_null = !strict}, type,
+      std::move(operands));
 }
 
 // The plan's own operation, which gives NULL in place of its error under Spark's older rules.
 Expr checked(const Context& context, Op op, const Type& type, const Expr& left, const Expr& right) {
   if (context.settings.rules.strict) return plan::operation(op, type, {left, right});
   const auto operation = static_cast<Arithmetic>(static_cast<int>(op) - static_cast<int>(Op::add));
-  return computed(context, symbol_of(op), arithmetic(operation, left->type, right->type, type),
-                  type, {left, right});
+  return plan::with_meaning(
+      computed(context, symbol_of(op), arithmetic(operation, left->type, right->type, type), type,
+               {left, right}),
+      [&](plan::Meaning& meaning) {
+        meaning.name = "arithmetic";
+        meaning.parameters = {static_cast<int>(op)};
+      });
 }
 
 Expr wrapping(Op op, const Type& type, const Expr& left, const Expr& right) {
@@ -52,7 +60,8 @@ Expr wrapping(Op op, const Type& type, const Expr& left, const Expr& right) {
     const std::uint64_t bits = op == Op::add ? a + b : op == Op::subtract ? a - b : a * b;
     return static_cast<std::int64_t>(bits << spare) >> spare;
   });
-  return plan::kernel_call({symbol_of(op), kernel}, type, {left, right});
+  return plan::meant_call({symbol_of(op), kernel}, {"wrapping-arithmetic", {static_cast<int>(op)}},
+                          type, {left, right});
 }
 
 // Spark's floats go on to infinity.
@@ -68,9 +77,9 @@ Expr unbounded(const Context& context, Op op, const Type& type, const Expr& left
                : op == Op::divide   ? a / b
                                     : std::fmod(a, b);
       });
-  return plan::kernel_call(
-      {formatted("{} {}", symbol_of(op), context.settings.rules.strict), kernel}, type,
-      {left, right});
+  return plan::meant_call(
+      {formatted("{} {}", symbol_of(op), context.settings.rules.strict), kernel},
+      {"float-arithmetic", {static_cast<int>(op)}, context.settings.rules}, type, {left, right});
 }
 
 Type decimal_result(const ValueRules& rules, Op op, const Type& left, const Type& right) {
@@ -152,7 +161,7 @@ Expr decimal_quotient(const Context& context, const Expr& left, const Expr& righ
           throw overflow_error(result.id);
         return *quotient * powers_of_ten.at(result.scale - scale);
       });
-  return computed(context, "QUOTIENT", kernel, result, {left, right});
+  return computed(context, "decimal-division", kernel, result, {left, right});
 }
 
 Expr calculate(const Context& context, Op op, const Expr& written_left, const Expr& written_right) {
@@ -186,8 +195,8 @@ Expr negated(const Context& context, const Expr& operand) {
   const Expr number = as_number(context, operand);
   const Type& type = number->type;
   if (type.is_float())
-    return plan::kernel_call({"NEGATED", rowwise([](double real) { return -real; })}, type,
-                             {number});
+    return plan::meant_call({"NEGATED", rowwise([](double real) { return -real; })}, {"negation"},
+                            type, {number});
   const Expr zero = plan::constant(0, type);
   return type.is_integer() ? standard::calculate(context, Op::subtract, zero, number)
                            : plan::operation(Op::subtract, type, {zero, number});
@@ -209,7 +218,7 @@ Expr whole_quotient(const Context& context, const Expr& left, const Expr& right)
         if (!quotient || !fits_64_bits(*quotient)) throw overflow_error(TypeId::bigint);
         return *quotient;
       });
-  return computed(context, "DIV", kernel, bigint_type, std::move(operands));
+  return computed(context, "whole-division", kernel, bigint_type, std::move(operands));
 }
 
 }  // namespace kontor::bind::standard

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bind/standard/typing.h"
+#include "plan/meaning.h"
 #include "types/calendar.h"
 #include "types/exact.h"
 #include "types/interval.h"
@@ -62,7 +63,8 @@ Expr shifted(const Context& context, int sign, const Expr& moment, const Expr& i
       return (time + sign * (Interval::unpack(packed).ticks % ticks_per_day) + ticks_per_day) %
              ticks_per_day;
     });
-    return plan::kernel_call({name, around}, own, {moment, interval});
+    return plan::meant_call({name, around}, {"adding-an-interval", {sign}}, own,
+                            {moment, interval});
   }
   const bool stays_date = own == date_type && rules.is_spark() &&
                           interval->type.scale <= static_cast<int>(IntervalField::day);
@@ -74,8 +76,9 @@ Expr shifted(const Context& context, int sign, const Expr& moment, const Expr& i
                                     std::int64_t ticks, Int128 packed) {
     return add_interval(ticks, Interval().plus(Interval::unpack(packed), sign), zone);
   });
-  const Expr result = plan::kernel_call({name, kernel}, working,
-                                        {standard::coerce(context, moment, working), interval});
+  const Expr result =
+      plan::meant_call({name, kernel}, {"adding-an-interval", {sign}, rules}, working,
+                       {standard::coerce(context, moment, working), interval});
   return stays_date || own.is_text() ? standard::cast(context, result, member_type(own)) : result;
 }
 
@@ -89,17 +92,16 @@ Expr difference(const Context& context, const Expr& left, const Expr& right) {
   std::vector<Expr> operands{standard::coerce(context, left, type),
                              standard::coerce(context, right, type)};
   if (type == date_type && rules.is_postgres())
-    return plan::kernel_call(
-        {"DAYS", rowwise([](std::int32_t a, std::int32_t b) { return a - b; })}, int_type,
-        std::move(operands));
+    return plan::meant_call({"DAYS", rowwise([](std::int32_t a, std::int32_t b) { return a - b; })},
+                            {"days-between"}, int_type, std::move(operands));
   // Spark counts on the zone's clock.
   const Zone zone = rules.is_spark() && type == instant_type ? rules.zone : Zone();
   const Kernel kernel =
       rowwise([zone, unit = type == date_type ? ticks_per_day : 1](std::int64_t a, std::int64_t b) {
         return Interval::of_ticks(Int128{zone.to_local(a) - zone.to_local(b)} * unit).pack();
       });
-  return plan::kernel_call(
-      {"ELAPSED", kernel},
+  return plan::meant_call(
+      {"ELAPSED", kernel}, {"the interval between two moments"},
       rules.is_spark() ? interval_between(day, type == date_type ? day : second) : interval_type,
       std::move(operands));
 }
@@ -128,8 +130,8 @@ Expr calculate_with_dates(const Context& context, Op op, const Expr& left, const
     const Kernel kernel = rowwise([sign](std::int32_t day, std::int32_t days) {
       return day_within_calendar(day + std::int64_t{sign} * days);
     });
-    return plan::kernel_call({formatted("DAYS LATER {}", sign), kernel}, date_type,
-                             {left, standard::coerce(context, right, int_type)});
+    return plan::meant_call({formatted("DAYS LATER {}", sign), kernel}, {"adding-days", {sign}},
+                            date_type, {left, standard::coerce(context, right, int_type)});
   }
   return op == Op::subtract && (is_point(left) || is_point(right)) && !left->type.is_number() &&
                  !right->type.is_number()

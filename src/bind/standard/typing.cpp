@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "bind/coercion.h"
 #include "bind/postgres/references.h"
+#include "plan/meaning.h"
 #include "types/interval.h"
 #include "types/reading.h"
 
@@ -87,9 +88,9 @@ Type literal_type(const Expr& text, const Type& other) {
 }
 
 Expr without_padding(const Expr& text) {
-  return plan::kernel_call(
-      {"UNPADDED", rowwise([](std::string_view padded) { return trim_right(padded); })}, text->type,
-      {text});
+  return plan::meant_call(
+      {"UNPADDED", rowwise([](std::string_view padded) { return trim_right(padded); })},
+      {"unpadded"}, text->type, {text});
 }
 
 Type comparison_type(const Context& context, const Expr& left, const Expr& right) {
@@ -149,9 +150,9 @@ Expr cast(const Context& context, const Expr& expression, const Type& type, Cast
     throw Error(errors::type_mismatch, "{} cannot be cast to {}.", name_of(from, rules.language),
                 name_of(type, rules.language));
   }
-  return plan::kernel_call({formatted("CAST {} {}", static_cast<int>(use), rules.strict),
-                            Caster(from, type, rules, use, place).kernel()},
-                           type, {expression});
+  return plan::meant_call({formatted("CAST {} {}", static_cast<int>(use), rules.strict),
+                           Caster(from, type, rules, use, place).kernel()},
+                          {"cast", {static_cast<int>(use)}, rules}, type, {expression});
 }
 
 Expr coerce(const Context& context, const Expr& expression, const Type& type) {
@@ -189,10 +190,12 @@ Expr coerce_for_column(const Context& context, const Expr& expression, std::stri
         {.date_order = DateOrder::ymd, .stored_in = column.type.is_string() ? place : ""});
   return seen == column.type
              ? value
-             : plan::kernel_call({"STORED", Caster(seen, column.type, storing.settings.rules,
-                                                   CastUse::assignment, place)
-                                                .kernel()},
-                                 column.type, {value});
+             : plan::meant_call(
+                   {"STORED",
+                    Caster(seen, column.type, storing.settings.rules, CastUse::assignment, place)
+                        .kernel()},
+                   {"cast", {static_cast<int>(CastUse::assignment)}, storing.settings.rules},
+                   column.type, {value});
 }
 
 Type wider_number(const Context& context, const Type& left, const Type& right) {

@@ -6,6 +6,7 @@
 
 #include "bind/expressions.h"
 #include "bind/standard/typing.h"
+#include "plan/meaning.h"
 #include "types/calendar.h"
 #include "types/interval.h"
 
@@ -25,9 +26,8 @@ plan::WindowCall with_distances(Binder& binder, plan::WindowCall window,
   }
   if (type == date_type) {
     plan::Expr& value = window.order[0].value;
-    value =
-        plan::kernel_call({"TICKS", rowwise([](std::int32_t day) { return ticks_of_day(day); })},
-                          bigint_type, {value});
+    value = plan::meant_call({"TICKS", rowwise([](std::int32_t day) { return ticks_of_day(day); })},
+                             {"ticks-of-date"}, bigint_type, {value});
   }
   for (const auto& [written, offset] :
        {std::pair(&frame.start, &window.frame->start), {&frame.end, &window.frame->end}}) {

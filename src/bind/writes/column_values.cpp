@@ -6,6 +6,7 @@
 #include "bind/expressions.h"
 #include "bind/operators.h"
 #include "bind/writes/modification.h"
+#include "plan/meaning.h"
 #include "types/arithmetic.h"
 
 namespace kontor::bind {
@@ -90,18 +91,20 @@ Int128 next_identity(const catalog::Catalog& catalog, const Entry& table) {
 
 Expr identity_value(const Context& context, const Entry& table, const Expr& ordinal) {
   const catalog::Column& column = *table.as<catalog::Table>().identity();
-  const Kernel number = rowwise([first = next_identity(*context.catalog, table),
-                                 step = column.identity->step, type = column.type](Int128 nth) {
-    Int128 value = 0;
-    if (__builtin_mul_overflow(nth - 1, step, &value) ||
-        __builtin_add_overflow(value, first, &value) || !fits(value, type)) {
-      throw Error(errors::overflow,
-                  "Arithmetic overflow error converting IDENTITY to data type {}.",
-                  name_of(type.id));
-    }
-    return value;
-  });
-  return plan::declared_not_null(plan::kernel_call({"IDENTITY", number}, column.type, {ordinal}));
+  const Int128 first = next_identity(*context.catalog, table);
+  const Kernel number =
+      rowwise([first, step = column.identity->step, type = column.type](Int128 nth) {
+        Int128 value = 0;
+        if (__builtin_mul_overflow(nth - 1, step, &value) ||
+            __builtin_add_overflow(value, first, &value) || !fits(value, type)) {
+          throw Error(errors::overflow,
+                      "Arithmetic overflow error converting IDENTITY to data type {}.",
+                      name_of(type.id));
+        }
+        return value;
+      });
+  return plan::declared_not_null(plan::meant_call(
+      {"IDENTITY", number}, {"identity", {first, column.identity->step}}, column.type, {ordinal}));
 }
 
 void set_new_values(Binder& binder, Changes& changes, std::vector<Expr> values) {

@@ -77,7 +77,9 @@ DealtRows with_dealt_numbers(Runtime& runtime, bind::Binder& binder, const plan:
     return {input.count ? plan::computed(input.relation, compute->columns) : relation, input.count};
   }
   const auto* window = relation->get<plan::Window>();
-  if (window == nullptr || !is_shuffle(*window) || !is_repeatable(window->input)) return {relation};
+  if (window == nullptr || !runtime.engine->runs_kernels() || !is_shuffle(*window) ||
+      !is_repeatable(window->input))
+    return {relation};
   const plan::Call counting{binder.column(bigint_type), plan::Function::count};
   const std::int64_t count =
       runtime

@@ -7,6 +7,7 @@
 #include "bind/expressions.h"
 #include "bind/tables.h"
 #include "catalog/description.h"
+#include "plan/meaning.h"
 #include "types/display.h"
 
 namespace kontor::session::system {
@@ -25,7 +26,8 @@ plan::Expr stored_size(const plan::Expr& value) {
     const bool in_bytes = type.is_binary() || (!type.is_unicode() && type.collation.is_utf8());
     return in_bytes ? text.size() : utf16_length(text) * (type.is_unicode() ? 2 : 1);
   });
-  return plan::kernel_call({"stored size", std::move(kernel)}, bigint_type, {value});
+  return plan::meant_call({"stored size", std::move(kernel)}, {"stored-size"}, bigint_type,
+                          {value});
 }
 
 }  // namespace
@@ -55,8 +57,8 @@ void Survey::sample(double share) {
   Kernel kernel =
       rowwise([limit](std::uint64_t row) { return scrambled(row) >> (64 - bits) < limit; });
   rows_.relation = plan::filtered(
-      rows_.relation, plan::kernel_call({formatted("sample {}", limit), std::move(kernel)},
-                                        bit_type, {plan::reference(*row_id_)}));
+      rows_.relation, plan::meant_call({formatted("sample {}", limit), std::move(kernel)},
+                                       {"sample", {limit}}, bit_type, {plan::reference(*row_id_)}));
 }
 
 plan::Expr Survey::value(int column) const {

@@ -13,6 +13,7 @@
 #include "bind/standard/functions/families.h"
 #include "bind/standard/generators.h"
 #include "bind/user_functions_calls.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -158,11 +159,17 @@ Expr Call::or_null(const Expr& result) const {
                ? plan::constant({}, result->type)
                : result;
   }
-  const bool is_computed =
-      result->get<plan::KernelCall>() != nullptr || result->get<plan::Operation>() != nullptr;
-  return is_computed
-             ? apply(result->type, result->arguments, null_on_error(plan::kernel_of(*result)))
-             : result;
+  const auto* call = result->get<plan::KernelCall>();
+  const auto* operation = result->get<plan::Operation>();
+  if (call == nullptr && operation == nullptr) return result;
+  return plan::with_meaning(
+      apply(result->type, result->arguments, null_on_error(plan::kernel_of(*result))),
+      [&](plan::Meaning& meaning) {
+        if (call != nullptr)
+          meaning = call->meaning ? *call->meaning : plan::Meaning{call->signature};
+        if (operation != nullptr) meaning = {"arithmetic", {static_cast<int>(operation->op)}};
+        meaning.gives_null = true;
+      });
 }
 
 Lambda Call::lambda(std::size_t index, std::vector<Type> types, std::size_t fewest) const {

@@ -12,6 +12,7 @@
 #include "bind/names.h"
 #include "bind/standard/arithmetic.h"
 #include "bind/standard/functions/families.h"
+#include "plan/meaning.h"
 #include "types/calendar.h"
 #include "types/exact.h"
 #include "types/interval.h"
@@ -63,6 +64,16 @@ Part part_named(Text name, Part last = Part::epoch) {
                               : throw unsupported(formatted("the unit '{}' here", excerpt(name)));
 }
 
+// The call, with Spark's name for the part as the word of its meaning.
+Expr in_unit(const Expr& call, Part part) {
+  static constexpr auto names = std::to_array<Text>(
+      {"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond",
+       "microsecond", "doy", "yearofweek", "dow", "dayofweek_iso", "epoch"});
+  return plan::with_meaning(call, [&](plan::Meaning& meaning) {
+    meaning.keyword = names.at(static_cast<std::size_t>(part));
+  });
+}
+
 // 0 for Monday.
 Int weekday_of(Int day) { return static_cast<Int>((day + days_before_1970) % 7); }
 
@@ -104,8 +115,10 @@ Expr whole_part(const Call& call, std::size_t index, Part part, Int base = 0) {
                                                  : plan::Op::day,
                            int_type, {call[index]});
   }
-  return call.apply(int_type, {clock_for(call, index, part)},
-                    rowwise([=](std::int64_t ticks) { return part_of(part, ticks) + base; }));
+  return in_unit(
+      call.apply(int_type, {clock_for(call, index, part)},
+                 rowwise([=](std::int64_t ticks) { return part_of(part, ticks) + base; })),
+      part);
 }
 
 // In microseconds for the epoch, the second and its parts, and otherwise whole.
@@ -148,6 +161,8 @@ Expr extract(const Call& call) {
                           return (part == Part::epoch ? ticks - origin : ticks % ticks_per_minute) /
                                  ticks_per_microsecond;
                         }));
+    result = plan::with_meaning(in_unit(result, part),
+                                [&](plan::Meaning& meaning) { meaning.parameters = {origin}; });
   } else {
     result = whole_part(call, 1, part, part == Part::from_sunday && !call.is_spark() ? -1 : 0);
   }
@@ -177,7 +192,7 @@ Expr truncated(const Call& call) {
   const bool to_date = call.name == "TRUNC_DATE";
   const std::size_t value = unit_first ? 1 : 0;
   if (call.size() != 2) throw call.mismatch();
-  const Expr start = call.apply(
+  Expr start = call.apply(
       timestamp_type,
       {call.as(1 - value, string_type), clock_for(call, value, to_date ? Part::day : Part::hour)},
       rowwise([to_date, spark = call.is_spark()](Text unit, std::int64_t ticks) {
@@ -186,6 +201,10 @@ Expr truncated(const Call& call) {
           return std::optional(start_of(part_named(unit, Part::microsecond), ticks));
         return std::optional<std::int64_t>();
       }));
+  const Value* unit = call.type(1 - value).is_text() ? call[1 - value]->constant() : nullptr;
+  const std::optional<Part> part =
+      unit != nullptr && !unit->is_null() ? find_part(unit->text()) : std::nullopt;
+  if (part && part <= (to_date ? Part::week : Part::microsecond)) start = in_unit(start, *part);
   return standard::cast(call.context, start,
                         to_date                                                  ? date_type
                         : call.type(value) == timestamp_type && !call.is_spark() ? timestamp_type
@@ -202,12 +221,14 @@ Interval steps_of(Part part, Int128 count) {
 
 Expr later(const Call& call, Text unit, std::size_t count, std::size_t moment) {
   const Type type = call.type(moment) == timestamp_type ? timestamp_type : instant_type;
-  return call.apply(type, {call.as(count, bigint_type), call.as(moment, type)},
-                    rowwise([part = part_named(unit, Part::day_of_year),
-                             zone = type == instant_type ? call.rules().zone : Zone()](
-                                Int128 steps, std::int64_t ticks) {
-                      return add_interval(ticks, steps_of(part, steps), zone);
-                    }));
+  const Part part = part_named(unit, Part::day_of_year);
+  return in_unit(
+      call.apply(type, {call.as(count, bigint_type), call.as(moment, type)},
+                 rowwise([part, zone = type == instant_type ? call.rules().zone : Zone()](
+                             Int128 steps, std::int64_t ticks) {
+                   return add_interval(ticks, steps_of(part, steps), zone);
+                 })),
+      part);
 }
 
 Expr days_later(const Call& call) {
@@ -223,10 +244,10 @@ std::int64_t months_since_year_1(std::int64_t ticks) {
 
 // Spark counts the units that have fully passed.
 Expr units_between(const Call& call) {
-  return call.apply(
+  const Part part = part_named(call.known_text(0), Part::microsecond);
+  const Expr count = call.apply(
       bigint_type, {call.argument(1, timestamp_type), call.argument(2, timestamp_type)},
-      rowwise([part = part_named(call.known_text(0), Part::microsecond)](std::int64_t start,
-                                                                         std::int64_t end) {
+      rowwise([part](std::int64_t start, std::int64_t end) {
         if (part > Part::month)
           return (end - start) / part_ticks.at(static_cast<std::size_t>(part));
         const std::int64_t months = months_since_year_1(end) - months_since_year_1(start);
@@ -237,6 +258,7 @@ Expr units_between(const Call& call) {
                                                    : 0)) /
                part_months.at(static_cast<std::size_t>(part));
       }));
+  return in_unit(count, part);
 }
 
 // With a unit it is MaxCompute's, which counts the borders that are crossed.
@@ -244,7 +266,8 @@ Expr days_between(const Call& call) {
   if (call.size() == 2)
     return call.typed(
         [](Day end, Day start) { return static_cast<Int>(end) - static_cast<Int>(start); });
-  return call.typed([part = part_named(call.known_text(2), Part::second)](Clock last, Clock first) {
+  const Part part = part_named(call.known_text(2), Part::second);
+  const Expr count = call.typed([part](Clock last, Clock first) {
     const std::int64_t end = start_of(part, static_cast<std::int64_t>(last));
     const std::int64_t start = start_of(part, static_cast<std::int64_t>(first));
     const auto index = static_cast<std::size_t>(part);
@@ -252,6 +275,7 @@ Expr days_between(const Call& call) {
                ? (end - start) / part_ticks.at(index)
                : (months_since_year_1(end) - months_since_year_1(start)) / part_months.at(index);
   });
+  return in_unit(count, part);
 }
 
 Int last_of_month(Int day) {

@@ -16,6 +16,7 @@
 #include "bind/standard/functions/date_patterns.h"
 #include "bind/standard/functions/families.h"
 #include "bind/standard/functions/regex.h"
+#include "plan/meaning.h"
 #include "syntax/standard/quoting.h"
 #include "types/calendar.h"
 #include "types/digits.h"
@@ -59,10 +60,20 @@ Pattern pattern_of(const Call& call) {
            }}};
 }
 
+// The call, whose meaning says if its pattern is a constant of Spark's own kind.
+Expr by_pattern(const Call& call, const Pattern& pattern, const Expr& result) {
+  const Value* text = pattern.text->constant();
+  const bool shared = call.name == "TO_CHAR" || call.name == "TO_DATE";
+  if (text == nullptr || text->is_null() ||
+      style_for(text->text(), shared, call.context.settings) != PatternStyle::java)
+    return result;
+  return plan::with_meaning(result, [](plan::Meaning& meaning) { meaning.keyword = "java"; });
+}
+
 Expr written(const Call& call, const Expr& moment) {
   const Pattern pattern = pattern_of(call);
   const bool is_local = moment->type == timestamp_type;
-  return call.apply(
+  const Expr result = call.apply(
       string_type,
       {is_local ? moment : standard::coerce(call.context, moment, instant_type), pattern.text},
       rowwise([patterns = pattern.compiled, zone = is_local ? Zone() : call.rules().zone](
@@ -70,11 +81,12 @@ Expr written(const Call& call, const Expr& moment) {
         const std::int64_t local = within_calendar(zone.to_local(ticks));
         return patterns(text)->write(local, local - ticks);
       }));
+  return by_pattern(call, pattern, result);
 }
 
 Expr parsed(const Call& call, const Type& type) {
   const Pattern pattern = pattern_of(call);
-  return call.or_null(call.apply(
+  const Expr result = call.or_null(call.apply(
       type, {call.as(0, string_type), pattern.text},
       rowwise([patterns = pattern.compiled, type, zone = call.rules().zone](Text text, Text form) {
         const DatePattern::Reading reading = patterns(form)->read(text);
@@ -82,6 +94,7 @@ Expr parsed(const Call& call, const Type& type) {
                    ? reading.local_ticks
                    : within_calendar(reading.zone.value_or(zone).to_utc(reading.local_ticks));
       })));
+  return by_pattern(call, pattern, result);
 }
 
 Expr to_moment(const Call& call) {
