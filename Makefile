@@ -11,6 +11,7 @@ DUCKDB_PACKAGES := duckdb@1.4.4 @duckdb/node-bindings-linux-x64@1.4.4-r.4
 AZURITE := $(TOOLCHAIN)/azurite-3.37.0
 TEDIOUS := $(TOOLCHAIN)/tedious-19.0.0
 ESLINT := $(TOOLCHAIN)/eslint-9.39.1
+SPARK_PROTOCOL := $(TOOLCHAIN)/spark-protocol-4.1.2
 # Named by content, so that a checkout or a rebase installs again only when the list has changed.
 INSTALLED := $(TOOLCHAIN)/installed-$(shell echo $(DUCKDB_PACKAGES) | cat - environment.yml | cksum | cut -d' ' -f1)
 ORIGINALS := $(TOOLCHAIN)/originals/installed-$(shell cksum < tests/originals/environment.yml | cut -d' ' -f1)
@@ -21,7 +22,7 @@ WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json 
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
-.PHONY: all demo test soak sanitize fuzz bench lint format clean
+.PHONY: all demo cluster cluster-stop test soak sanitize fuzz bench lint format clean
 
 all: $(CONFIGURED)
 	cmake --build --preset $(PRESET) --target kontor
@@ -30,6 +31,12 @@ demo: all
 	rm -rf build/demo
 	build/kontor run examples/bookshop/*.sql --warehouse build/demo \
 	  --mount https://bookshop.example/landing=examples/bookshop/data
+
+cluster: $(ORIGINALS)
+	python tools/local_cluster.py start build/cluster
+
+cluster-stop: $(INSTALLED)
+	python tools/local_cluster.py stop build/cluster
 
 test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOUS)/installed
 	cmake --build --preset $(PRESET)
@@ -81,6 +88,18 @@ $(CONFIGURED): $(INSTALLED)
 
 $(WEB_MODULES): | $(INSTALLED)
 	npm ci --silent --no-audit --no-fund --prefix web
+	touch $@
+
+$(CONFIGURED) lint fuzz: $(SPARK_PROTOCOL)/installed
+
+# Only the definitions of Spark Connect's messages are kept of Spark's package.
+$(SPARK_PROTOCOL)/installed: | $(INSTALLED)
+	rm -rf $(@D)
+	$(CONDA) create --quiet --yes --no-deps --override-channels --channel conda-forge \
+	  --prefix $(@D)/package python=3.13 pyspark=4.1.2
+	cd $(@D) && cmake -E tar xf package/lib/python3.13/site-packages/pyspark/jars/spark-connect_2.13-4.1.2.jar \
+	  spark/connect google/rpc
+	rm -rf $(@D)/package
 	touch $@
 
 # The emulator of Azure Storage, for the tests.

@@ -30,8 +30,10 @@ dependencies:
   - libboost-headers=1.91
   - libcurl=8
   - libedit=3.1
+  - libgrpc=1.82
   - libparquet=25.0
   - libpq=18
+  - libprotobuf=7.35
   - libsodium=1.0.22
   - libsqlite=3.54
   - libzip=1.12

@@ -1,0 +1,39 @@
+// The engine of a warehouse whose tables lie on shared storage and are computed by Spark.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/engine.h"
+
+namespace kontor::engine {
+
+struct Cluster {
+  // As in sc://HOST:PORT. It may hold a token, which KONTOR_CLUSTER_TOKEN overrides.
+  std::string address;
+  // A folder that this machine and all of the cluster's see at the same path. Empty for one in the
+  // warehouse's.
+  std::string storage;
+  // The certificates that TLS trusts, in PEM form. Empty for the usual authorities.
+  std::string authorities;
+};
+
+// What a warehouse's folder has for its cluster: the settings, and the storage by default.
+inline constexpr const char* cluster_file = "cluster.json";
+inline constexpr const char* cluster_folder = "cluster";
+
+// Sets a new warehouse up for the cluster. Throws, leaving no storage behind, unless the cluster
+// can read what Kontor writes there and Kontor what the cluster writes.
+void join_cluster(const std::string& folder, const Cluster& cluster,
+                  const Cancellation& cancellation);
+
+// Removes the files that no commit names. Contacts the cluster only when a statement needs it.
+std::unique_ptr<Engine> open_cluster(const std::string& folder, const Limits& limits);
+
+// For moving a table between engines of any kinds. The rows pass through this process.
+void copy_table(Connection& from, Connection& to, const plan::Storage& storage,
+                const Cancellation& cancellation);
+void read_table(Connection& from, const plan::Storage& storage, const Cancellation& cancellation,
+                const BatchSink& sink);
+
+}  // namespace kontor::engine

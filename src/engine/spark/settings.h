@@ -1,0 +1,37 @@
+// The settings of Kontor's session on the cluster, which override the cluster's own.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+namespace kontor::engine::spark {
+
+inline constexpr std::pair<std::string_view, std::string_view> session_settings[] = {
+    // What the SQL means.
+    {"spark.sql.ansi.enabled", "true"},
+    {"spark.sql.ansi.doubleQuotedIdentifiers", "false"},
+    {"spark.sql.ansi.enforceReservedKeywords", "false"},
+    {"spark.sql.caseSensitive", "true"},
+    {"spark.sql.decimalOperations.allowPrecisionLoss", "true"},
+    {"spark.sql.parser.escapedStringLiterals", "false"},
+    {"spark.sql.session.timeZone", "UTC"},
+    {"spark.sql.variable.substitute", "false"},
+    // What the files hold. One that is missing or damaged must fail the query.
+    {"spark.sql.files.ignoreCorruptFiles", "false"},
+    {"spark.sql.files.ignoreMissingFiles", "false"},
+    {"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED"},
+    {"spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"},
+    {"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED"},
+    {"spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"},
+    {"spark.sql.parquet.writeLegacyFormat", "false"},
+    // Only one attempt of a task may leave its files.
+    {"mapreduce.fileoutputcommitter.algorithm.version", "1"},
+    {"mapreduce.fileoutputcommitter.marksuccessfuljobs", "false"},
+    {"spark.sql.execution.arrow.useLargeVarTypes", "false"},
+    // The files are named one by one, so a job to list them would only add its own delay.
+    {"spark.sql.sources.parallelPartitionDiscovery.threshold", "100000"},
+    // Each report also tells the server whether Kontor is still there.
+    {"spark.connect.progress.reportInterval", "500ms"},
+};
+
+}  // namespace kontor::engine::spark
