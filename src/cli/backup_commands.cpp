@@ -1,7 +1,6 @@
 #include "cli/backup_commands.h"
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "cli/opening.h"
 #include "cli/printer.h"
@@ -19,11 +18,7 @@ std::string password() {
 
 bool back_up(const std::string& folder, const Options& options, Console& console,
              Supervisor& supervisor) {
-  // Opening would make an empty one, and a mistyped name would give a backup of nothing.
-  if (!std::filesystem::exists(std::filesystem::path(options.warehouse) /
-                               session::Warehouse::format_file))
-    throw Error(errors::storage, "There is no warehouse in '{}'. Name it with --warehouse.",
-                options.warehouse);
+  require_warehouse(options);
   Options in_master = options;
   in_master.session.database = "master";
   const OpenSession opened = open_session(in_master, console, supervisor);

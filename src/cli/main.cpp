@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/backup_commands.h"
 #include "cli/check_command.h"
+#include "cli/cluster_commands.h"
 #include "cli/commands.h"
 #include "cli/dtexec_command.h"
 #include "cli/import_command.h"
@@ -98,6 +99,7 @@ class Arguments {
         ->required()
         ->type_name("")
         ->check(CLI::ExistingDirectory.description(""));
+    add_init_and_move();
     add_session_options();
     add_limits();
   }
@@ -134,6 +136,8 @@ class Arguments {
     if (import_command_->parsed()) return import_files(import_, options_, console, supervisor);
     if (serve_->parsed()) return serve(serving_, options_, console, supervisor);
     if (backup_->parsed()) return back_up(folder_, options_, console, supervisor);
+    if (init_->parsed()) return init(cluster_, options_, console, supervisor);
+    if (move_->parsed()) return move_warehouse(folder_, cluster_, options_, console, supervisor);
     if (restore_->parsed()) return restore(folder_, options_, console);
     return run_->parsed() ? run_files(files_, options_, console, supervisor)
                           : run_sql(text(), options_, console, supervisor);
@@ -272,6 +276,28 @@ class Arguments {
                 "Ends one that neither sends nor takes what is due");
   }
 
+  void add_init_and_move() {
+    init_ = app_.add_subcommand("init", "Make a warehouse, here or on a Spark cluster");
+    move_ = app_.add_subcommand("move", "Copy the warehouse to a cluster or back, and verify it");
+    move_->add_option("DIR", folder_, "A new or empty folder for the new warehouse")
+        ->required()
+        ->type_name("");
+    for (CLI::App* command : {init_, move_}) {
+      CLI::Option* address =
+          command->add_option("--cluster", cluster_.address, "A Spark Connect server")
+              ->type_name("sc://HOST:PORT");
+      command->add_option("--storage", cluster_.storage, "A folder that all machines share")
+          ->type_name("DIR")
+          ->needs(address);
+      command
+          ->add_option("--cluster-certificate", cluster_.certificate_file,
+                       "The authority that TLS is to trust, in PEM form")
+          ->type_name("FILE")
+          ->check(unreadable)
+          ->needs(address);
+    }
+  }
+
   void add_session_options() {
     options_.session.mounts.reach = files::Mounts::Reach::online;
     app_.add_option("--warehouse", options_.warehouse, "The warehouse, which is made on first use")
@@ -334,8 +360,8 @@ class Arguments {
     }
     if (app_.get_subcommands().empty())
       throw CLI::ValidationError(
-          "give a command: run, sql, check, dtexec, import, serve, backup or restore");
-    for (const CLI::App* command : {serve_, backup_, restore_}) {
+          "give a command: run, sql, check, dtexec, import, serve, init, move, backup or restore");
+    for (const CLI::App* command : {serve_, init_, move_, backup_, restore_}) {
       for (const char* option : {"--database", "--user", "--set", "--connection", "--registry",
                                  "--dialect", "--output", "--format"}) {
         if (command->parsed() && app_.count(option) > 0)
@@ -389,6 +415,9 @@ class Arguments {
   CLI::App* serve_ = nullptr;
   CLI::App* backup_ = nullptr;
   CLI::App* restore_ = nullptr;
+  CLI::App* init_ = nullptr;
+  CLI::App* move_ = nullptr;
+  ClusterChoice cluster_;
   Import import_;
   Serving serving_;
   Options options_;

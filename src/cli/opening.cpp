@@ -1,6 +1,7 @@
 #include "cli/opening.h"
 
 #include <chrono>
+#include <filesystem>
 #include <thread>
 
 #include "server/local/client.h"
@@ -27,7 +28,28 @@ void persist(Console& console, const Supervisor& supervisor, const std::function
   }
 }
 
+std::unique_ptr<session::Warehouse> open_unserved(const Options& options,
+                                                  std::optional<session::Sharing> sharing,
+                                                  std::string_view complaint, Console& console,
+                                                  const Supervisor& supervisor) {
+  std::unique_ptr<session::Warehouse> warehouse;
+  persist(console, supervisor, [&] {
+    if (server::connect_in(options.warehouse))
+      throw Error(errors::storage, "The warehouse in '{}' {}.", options.warehouse, complaint);
+    warehouse = std::make_unique<session::Warehouse>(options.warehouse, options.limits, sharing,
+                                                     options.purpose);
+  });
+  return warehouse;
+}
+
 }  // namespace
+
+void require_warehouse(const Options& options) {
+  if (!std::filesystem::exists(std::filesystem::path(options.warehouse) /
+                               session::Warehouse::format_file))
+    throw Error(errors::storage, "There is no warehouse in '{}'. Name it with --warehouse.",
+                options.warehouse);
+}
 
 OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor) {
   OpenSession opened;
@@ -45,14 +67,13 @@ OpenSession open_session(const Options& options, Console& console, const Supervi
 
 std::unique_ptr<session::Warehouse> open_to_serve(const Options& options, session::Sharing sharing,
                                                   Console& console, const Supervisor& supervisor) {
-  std::unique_ptr<session::Warehouse> warehouse;
-  persist(console, supervisor, [&] {
-    if (server::connect_in(options.warehouse))
-      throw Error(errors::storage, "The warehouse in '{}' is served already.", options.warehouse);
-    warehouse = std::make_unique<session::Warehouse>(options.warehouse, options.limits, sharing,
-                                                     options.purpose);
-  });
-  return warehouse;
+  return open_unserved(options, sharing, "is served already", console, supervisor);
+}
+
+std::unique_ptr<session::Warehouse> open_alone(const Options& options, Console& console,
+                                               const Supervisor& supervisor) {
+  return open_unserved(options, std::nullopt, "is served. Stop its server first", console,
+                       supervisor);
 }
 
 }  // namespace kontor::cli

@@ -17,10 +17,17 @@ struct OpenSession {
   std::unique_ptr<session::Connection> connection;
 };
 
+// Opening would make an empty one, and a mistyped name would give a copy of nothing.
+void require_warehouse(const Options& options);
+
 OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor);
 
 // Throws if it is served already.
 std::unique_ptr<session::Warehouse> open_to_serve(const Options& options, session::Sharing sharing,
                                                   Console& console, const Supervisor& supervisor);
+
+// The same, for work that no session may disturb.
+std::unique_ptr<session::Warehouse> open_alone(const Options& options, Console& console,
+                                               const Supervisor& supervisor);
 
 }  // namespace kontor::cli

@@ -18,14 +18,15 @@ struct Cluster {
   std::string authorities;
 };
 
-// What a warehouse's folder has for its cluster: the settings, and the storage by default.
+// In the warehouse's folder, beside files::cluster_folder.
 inline constexpr const char* cluster_file = "cluster.json";
-inline constexpr const char* cluster_folder = "cluster";
 
-// Sets a new warehouse up for the cluster. Throws, leaving no storage behind, unless the cluster
-// can read what Kontor writes there and Kontor what the cluster writes.
+// Sets a new warehouse up for the cluster. Throws unless the cluster can read what Kontor writes to
+// the storage, and Kontor what the cluster writes.
 void join_cluster(const std::string& folder, const Cluster& cluster,
                   const Cancellation& cancellation);
+// If the making of that warehouse has failed.
+void empty_new_storage(const std::string& folder);
 
 // Removes the files that no commit names. Contacts the cluster only when a statement needs it.
 std::unique_ptr<Engine> open_cluster(const std::string& folder, const Limits& limits);

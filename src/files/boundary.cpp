@@ -27,7 +27,8 @@ bool lies_in(const std::string& path, const std::string& folder) {
 }  // namespace
 
 bool is_barred(const FileBoundary& boundary, const std::string& path) {
-  return !boundary.outside.empty() && lies_in(path, boundary.outside);
+  return !boundary.outside.empty() && (lies_in(path, boundary.outside) ||
+                                       lies_in(path, boundary.outside + "/" + cluster_folder));
 }
 
 void require_within(const FileBoundary& boundary, const std::string& path) {

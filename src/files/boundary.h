@@ -7,6 +7,9 @@
 
 namespace kontor::files {
 
+// In a warehouse's folder: the storage that it shares with its cluster, or a link to that.
+inline constexpr const char* cluster_folder = "cluster";
+
 // Throws unless the path, which need not exist, keeps to it.
 void require_within(const FileBoundary& boundary, const std::string& path);
 

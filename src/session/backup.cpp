@@ -3,23 +3,20 @@
 #include <filesystem>
 #include <fstream>
 
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <sodium.h>
 
 #include "catalog/records.h"
-#include "files/destination.h"
 #include "files/lake/snapshot.h"
 #include "files/stores/store.h"
 #include "files/text_file.h"
 #include "session/agent/history.h"
 #include "session/lake/places.h"
+#include "session/new_folder.h"
 #include "session/package_history.h"
 #include "session/private_file.h"
 #include "session/request_log.h"
 #include "session/security/cryptography.h"
 #include "session/security/secrets.h"
-#include "types/hex.h"
 
 namespace kontor::session {
 namespace {
@@ -30,69 +27,6 @@ using Json = nlohmann::json;
 
 // Written last, so a folder without it holds a backup that was cut short.
 constexpr const char* manifest_file = "kontor-backup";
-constexpr fs::perms owner_only = fs::perms::owner_read | fs::perms::owner_write;
-
-// An empty folder that only its owner can enter. Unless it is kept, it is left as it was found.
-class NewFolder {
- public:
-  explicit NewFolder(fs::path folder)
-      : path(std::move(folder)), is_made_(fs::create_directories(path)) {
-    if (!fs::is_empty(path))
-      throw Error(errors::storage, "'{}' is not empty. Name a new or empty folder.", path.native());
-    fs::permissions(path, fs::perms::owner_all);
-  }
-  NewFolder(const NewFolder&) = delete;
-  NewFolder& operator=(const NewFolder&) = delete;
-  ~NewFolder() {
-    if (is_kept_) return;
-    std::error_code ignored;
-    for (const std::string& name : files::local_store()->names_in(path))
-      fs::remove_all(path / name, ignored);
-    if (is_made_) fs::remove(path, ignored);
-  }
-
-  // Once all else is on the disk, this file makes the folder what it is.
-  void keep(const char* last_file, std::string_view contents) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      fs::permissions(entry, entry.is_directory() ? fs::perms::owner_all : owner_only);
-      OpenFile(entry.path(), O_RDONLY).flush();
-    }
-    write_private_file(path / last_file, contents);
-    is_kept_ = true;
-  }
-
-  const fs::path path;
-
- private:
-  bool is_made_;
-  bool is_kept_ = false;
-};
-
-// Returns the file's checksum, and writes it to `target` unless that is empty.
-std::string pass_through(const files::SourceFile& file, const fs::path& target,
-                         const Cancellation& cancellation) {
-  if (!target.empty()) fs::create_directories(target.parent_path());
-  const std::unique_ptr<files::FileSink> sink =
-      target.empty() ? nullptr : files::replace_file(target);
-  const std::unique_ptr<files::FileBytes> bytes = files::open_file(file);
-  crypto_generichash_state state;
-  crypto_generichash_init(&state, nullptr, 0, crypto_generichash_BYTES);
-  std::string block;
-  for (std::uint64_t offset = 0; offset < file.size; offset += block.size()) {
-    cancellation.throw_if_requested();
-    block.resize(std::min<std::uint64_t>(file.size - offset, 1 << 20));
-    bytes->read(offset, block);
-    crypto_generichash_update(&state, reinterpret_cast<const unsigned char*>(block.data()),
-                              block.size());
-    if (sink) sink->write(block);
-  }
-  if (sink) sink->finish();
-  std::string sum(crypto_generichash_BYTES, '\0');
-  crypto_generichash_final(&state, reinterpret_cast<unsigned char*>(sum.data()), sum.size());
-  return to_hex(sum);
-}
-
-files::SourceFile local_file(const fs::path& path) { return {path, path, fs::file_size(path)}; }
 
 std::vector<const Entry*> stored_entries(const catalog::Catalog& catalog) {
   std::vector<const Entry*> entries = catalog.children(catalog::server);

@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "catalog/records.h"
+#include "engine/cluster.h"
 #include "session/private_file.h"
 #include "session/request_log.h"
 #include "session/sharing/commons.h"
@@ -29,25 +30,26 @@ constexpr const char* data_log = "data.duckdb.wal";
 // Says which process has the warehouse, to one that must wait for it.
 constexpr const char* holder_file = "in-use";
 
-void check_format(const fs::path& folder, std::string_view text) {
+int checked_format(const fs::path& folder, std::string_view text) {
   text = trim_right(text, "\r\n");
   int version = 0;
   if (std::from_chars(text.begin(), text.end(), version).ptr != text.end() || version < 1) {
     throw Error(errors::storage, "'{}' is damaged: it should hold the warehouse's format version.",
                 (folder / Warehouse::format_file).native());
   }
-  if (version > Warehouse::format_version) {
+  if (version > Warehouse::cluster_format_version) {
     throw Error(
         errors::storage,
         "The warehouse in '{}' has format {}, and this Kontor reads formats up to {}. Use a "
         "newer Kontor.",
-        folder.native(), version, Warehouse::format_version);
+        folder.native(), version, Warehouse::cluster_format_version);
   }
   if (!fs::exists(folder / data_file)) {
     throw Error(errors::storage,
                 "The warehouse in '{}' has lost its data file, {}. Put it back from a backup.",
                 folder.native(), data_file);
   }
+  return version;
 }
 
 void begin_creation(const fs::path& folder) {
@@ -116,9 +118,10 @@ Warehouse::Warehouse(std::string folder, const engine::Limits& limits,
     fs::create_directories(path);
     lock_ = std::make_unique<Lock>(folder_);
     const std::optional<std::string> format = read_private_file(path / format_file);
-    format ? check_format(path, *format) : begin_creation(path);
+    if (!format) begin_creation(path);
+    const bool has_cluster = format && checked_format(path, *format) == cluster_format_version;
     keep_from_others(path);
-    engine_ = engine::open_embedded(folder_, limits);
+    engine_ = (has_cluster ? engine::open_cluster : engine::open_embedded)(folder_, limits);
     if (!format) {
       keep_from_others(path / data_file);
       OpenFile(path / data_file, O_RDONLY).flush();

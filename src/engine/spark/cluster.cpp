@@ -7,6 +7,7 @@
 
 #include "engine/spark/connection.h"
 #include "engine/spark/rehearsal.h"
+#include "files/boundary.h"
 #include "files/location.h"
 #include "files/stores/store.h"
 #include "files/text_file.h"
@@ -17,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
+using files::cluster_folder;
 using spark::ClusterConnection;
 
 // In the storage: the id and the folder of the one warehouse that may remove files there.
@@ -42,19 +44,14 @@ spark::Address address_of(const Cluster& cluster) {
   return spark::parse_address(cluster.address, token != nullptr ? token : "", cluster.authorities);
 }
 
-fs::path storage_of(const fs::path& home, const Cluster& cluster) {
-  return cluster.storage.empty() ? home / cluster_folder
-                                 : fs::weakly_canonical(fs::absolute(cluster.storage));
-}
-
 // A copy of the warehouse's folder would take the original's new files for strays.
 void claim(const fs::path& storage, const fs::path& home) {
   const std::string id = text_in(home / cluster_file, "id");
   const fs::path mark = storage / owner_file;
   if (!fs::exists(mark) || text_in(mark, "id") != id)
     throw Error(errors::storage,
-                "'{}' is not the storage of the warehouse in '{}'. Mount it, or correct {}.",
-                storage.native(), home.native(), cluster_file);
+                "'{}' does not lead to the warehouse's storage. Mount that, or correct the link.",
+                (home / cluster_folder).native());
   const fs::path owner = text_in(mark, "warehouse");
   if (owner == home) return;
   if (storage != home / cluster_folder && fs::exists(owner / cluster_file) &&
@@ -77,11 +74,9 @@ void try_storage(const spark::Address& address, const fs::path& folder,
   const spark::FileSet sent{"parquet", {writer.finish().at(0).path}, spark::schema_of(columns)};
   const spark::Target target{work + "/returned"};
   const spark::Failures none;
-  spark::Client(address).run({"SELECT row_id FROM sent",
-                              {{"sent", &sent}},
-                              &target,
-                              none,
-                              [&] { cancellation.throw_if_requested(); }});
+  spark::Client(address).run({"SELECT row_id FROM sent", {{"sent", &sent}}, &target, none, [&] {
+                                cancellation.throw_if_requested();
+                              }});
   if (spark::rows_in(spark::files_in(target.folder)) != 1)
     throw Error(errors::storage, "Kontor cannot see what the cluster writes to '{}'.",
                 folder.native());
@@ -135,38 +130,39 @@ void join_cluster(const std::string& folder, const Cluster& cluster,
   if (files::kind_of(cluster.storage) == files::LocationKind::url)
     throw unsupported("a cluster's storage that is not a shared file system");
   const fs::path home = fs::canonical(folder);
-  const fs::path storage = storage_of(home, cluster);
-  const bool is_inside = (storage / "").native().starts_with((home / "").native());
-  if (is_inside && !cluster.storage.empty())
+  const bool is_inside = cluster.storage.empty();
+  const fs::path storage =
+      is_inside ? home / cluster_folder : fs::weakly_canonical(fs::absolute(cluster.storage));
+  if (!is_inside && (storage / "").native().starts_with((home / "").native()))
     throw Error(errors::storage, "Leave --storage out to keep the tables in the warehouse.");
-  const bool is_made = fs::create_directories(storage);
+  if (fs::create_directories(storage)) fs::permissions(storage, fs::perms::owner_all);
   if (!fs::is_empty(storage))
     throw Error(errors::storage, "'{}' is not empty. Name a new or empty folder with --storage.",
                 storage.native());
-  try {
-    for (const char* name : {"tables", "work"}) fs::create_directory(storage / name);
-    try_storage(address, storage, cancellation);
-    const std::string id = spark::unique_name();
-    write_json(storage / owner_file, {{"id", id}, {"warehouse", home.native()}});
-    write_json(home / cluster_file, {{"id", id},
-                                     {"address", cluster.address},
-                                     {"storage", is_inside ? "" : storage.native()},
-                                     {"authorities", cluster.authorities}});
-    fs::permissions(home / cluster_file, fs::perms::owner_read | fs::perms::owner_write);
-  } catch (...) {
-    const auto store = files::local_store();
-    for (const std::string& name : store->names_in(storage)) store->remove_all(storage / name);
-    if (is_made) store->remove_folder(storage);
-    throw;
+  if (!is_inside) {
+    fs::create_directory_symlink(storage, home / cluster_folder);
+    fs::create_directory(storage / "lake");
+    fs::create_directory_symlink(fs::path(cluster_folder) / "lake", home / "lake");
   }
+  for (const char* name : {"tables", "work"}) fs::create_directory(storage / name);
+  try_storage(address, storage, cancellation);
+  const std::string id = spark::unique_name();
+  write_json(storage / owner_file, {{"id", id}, {"warehouse", home.native()}});
+  write_json(home / cluster_file,
+             {{"id", id}, {"address", cluster.address}, {"authorities", cluster.authorities}});
+}
+
+void empty_new_storage(const std::string& folder) {
+  const auto store = files::local_store();
+  const fs::path storage = fs::path(folder) / cluster_folder;
+  for (const std::string& name : store->names_in(storage)) store->remove_all(storage / name);
 }
 
 std::unique_ptr<Engine> open_cluster(const std::string& folder, const Limits& limits) {
   const fs::path home = fs::canonical(folder);
   const fs::path file = home / cluster_file;
-  const Cluster cluster{text_in(file, "address"), text_in(file, "storage"),
-                        text_in(file, "authorities")};
-  const fs::path storage = storage_of(home, cluster);
+  const Cluster cluster{text_in(file, "address"), "", text_in(file, "authorities")};
+  const fs::path storage = fs::weakly_canonical(home / cluster_folder);
   claim(storage, home);
   return std::make_unique<ClusterEngine>(open_embedded(folder, limits), address_of(cluster),
                                          storage);
@@ -192,8 +188,9 @@ void copy_table(Connection& from, Connection& to, const plan::Storage& storage,
   auto* cluster = dynamic_cast<ClusterConnection*>(&to);
   if (cluster == nullptr) return from.copy_to(to, storage, cancellation);
   files::LoadProgress progress;
-  cluster->fill_table(storage, {{}, progress, cancellation},
-                      [&](const BatchSink& sink) { read_table(from, storage, cancellation, sink); });
+  cluster->fill_table(storage, {{}, progress, cancellation}, [&](const BatchSink& sink) {
+    read_table(from, storage, cancellation, sink);
+  });
 }
 
 }  // namespace kontor::engine

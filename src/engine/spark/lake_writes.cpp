@@ -95,7 +95,7 @@ bool write_lake_files(Workplace& workplace, const plan::Query& query, FileOutput
   const Inputs inputs = inputs_of(query.relation, workplace.manifests);
   if (!inputs.are_shared || layout.format > LakeFormat::orc) return false;
   const bool is_orc = layout.format == LakeFormat::orc;
-  Target target{std::filesystem::absolute(output.folder), is_orc ? "orc" : "parquet"};
+  Target target{real_path(output.folder), is_orc ? "orc" : "parquet"};
   if (layout.zlib) target.compression = is_orc ? "zlib" : "gzip";
   const std::vector<Type> types = types_of(query);
   std::vector<std::string> list;
@@ -105,8 +105,8 @@ bool write_lake_files(Workplace& workplace, const plan::Query& query, FileOutput
     const std::string value =
         is_key ? key_text(held, types[i]) : file_value(held, types[i], layout.format);
     if (value.empty()) return false;
-    const std::string name = is_key ? target.keys.emplace_back(formatted("kontor_key_{}", i))
-                                    : layout.columns[i].name;
+    const std::string name =
+        is_key ? target.keys.emplace_back(formatted("kontor_key_{}", i)) : layout.columns[i].name;
     list.push_back(value + " AS " + quoted_name(name));
   }
 

@@ -17,6 +17,13 @@ constexpr std::uint64_t most_replicated_bytes = 256 << 20;
 
 }  // namespace
 
+std::string real_path(const std::string& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path);
+  std::error_code failure;
+  const std::filesystem::path folder = weakly_canonical(whole.parent_path(), failure);
+  return failure ? whole : folder / whole.filename();
+}
+
 Inputs inputs_of(const plan::Rel& relation, const Manifests& manifests) {
   bool reads_files = false;
   bool multiplies = false;
@@ -89,7 +96,7 @@ std::string Statement::new_folder() {
 std::string Statement::files(const FileSet& files) {
   std::string name = formatted("input_{}_", inputs_.size());
   FileSet& kept = inputs_[name] = files;
-  for (std::string& path : kept.paths) path = std::filesystem::absolute(path);
+  for (std::string& path : kept.paths) path = real_path(path);
   return name;
 }
 
@@ -120,10 +127,10 @@ std::string Statement::stored(const plan::Storage& storage) {
   const Columns columns = columns_of(storage);
   const std::optional<Manifest> manifest =
       storage.rows ? std::nullopt : workplace_.manifests.find(storage.id);
-  const std::string text = table(manifest && !manifest->files.empty()
-                                     ? manifest->files
-                                     : write_locally(whole_table(storage), columns),
-                                 columns, storage.distribution == catalog::Distribution::replicate);
+  const std::string text =
+      table(manifest && !manifest->files.empty() ? manifest->files
+                                                 : write_locally(whole_table(storage), columns),
+            columns, storage.distribution == catalog::Distribution::replicate);
   if (!storage.rows) tables_[storage.id] = text;
   return text;
 }

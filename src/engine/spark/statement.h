@@ -34,6 +34,9 @@ struct Inputs {
 
 Inputs inputs_of(const plan::Rel& relation, const Manifests& manifests);
 
+// Without links in its folder, which the workers might not see.
+std::string real_path(const std::string& path);
+
 // With no rows.
 std::string empty_relation(const Columns& columns);
 // Those of Site::sent().

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "files/boundary.h"
 #include "types/unicode.h"
 
 namespace kontor::packages {
@@ -22,14 +23,15 @@ fs::path usable_path(Task& task, std::string_view path) {
   if (trim(path).empty()) throw Error(errors::task_failed, "The task is given an empty path.");
   fs::path local = task.local_path(path);
   if (!local.has_filename()) local = local.parent_path();
-  if (is_within(local, task.runtime().warehouse.folder()))
+  if (files::is_barred({.outside = task.runtime().warehouse.folder()}, fs::absolute(local)))
     throw Error(errors::task_failed, "'{}' is in the warehouse's folder.", path);
   return local;
 }
 
 fs::path usable_tree(Task& task, std::string_view path) {
   fs::path local = usable_path(task, path);
-  if (is_within(task.runtime().warehouse.folder(), local))
+  const fs::path home = task.runtime().warehouse.folder();
+  if (is_within(home, local) || is_within(home / files::cluster_folder, local))
     throw Error(errors::task_failed, "'{}' holds the warehouse's folder.", path);
   return local;
 }

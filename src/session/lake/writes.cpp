@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <memory>
 #include <set>
 #include <span>
@@ -10,9 +11,11 @@
 #include <vector>
 
 #include "bind/ordering.h"
+#include "engine/file_output.h"
 #include "engine/memory_rows.h"
 #include "files/lake/folders.h"
 #include "files/lake/writer.h"
+#include "files/location.h"
 #include "session/lake/moves.h"
 #include "types/widths.h"
 
@@ -79,6 +82,24 @@ class PartitionWriter {
     }
   }
 
+  // Returns the number of rows, unless the engine leaves them to add().
+  std::optional<std::int64_t> leave_to_engine(Runtime& runtime, plan::Query rows) {
+    const LakeTable& table = changes_.table();
+    if (runtime.engine->runs_kernels() || files::kind_of(table.root) != files::LocationKind::local)
+      return std::nullopt;
+    if (replacement_.only) rows.columns.resize(table.layout.columns.size());
+    engine::FileOutput output{table.layout, changes_.workshop()};
+    if (!runtime.write_files(without_nulls(std::move(rows)), output)) return std::nullopt;
+    for (const engine::WrittenFile& file : output.files) {
+      if (!replacement_.only && (partition_ == nullptr || file.keys != keys_)) enter(file.keys);
+      const std::string name = changes_.new_name(files::lake::extension_of(table.layout));
+      changes_.take(file.path, files::lake::below(writable_path(table, *partition_), name),
+                    file.size);
+      if (table.lists_files) partition_->files.push_back({name, file.size});
+    }
+    return output.rows;
+  }
+
   void finish() {
     close_file();
     listing_.store();
@@ -93,15 +114,35 @@ class PartitionWriter {
     return true;
   }
 
+  Error null_error(const catalog::Column& column) const {
+    return {
+        515,
+        "Cannot insert the value NULL into column '{}', table '{}'; column does not allow nulls.",
+        column.name, table_.name};
+  }
+
+  plan::Query without_nulls(plan::Query rows) const {
+    std::vector<plan::Computed> checked;
+    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+      const catalog::Column& column = table_.as<catalog::Table>().columns[i];
+      plan::Column& value = rows.columns[i];
+      if (column.nullable || !value.nullable) continue;
+      const plan::Expr refusing =
+          plan::operation(plan::Op::coalesce, value.type,
+                          {plan::reference(value), plan::failure(null_error(column), value.type)});
+      // No binder counts this far.
+      value.id = plan::ColumnId{std::numeric_limits<std::int32_t>::max() - static_cast<int>(i)};
+      checked.push_back({value, refusing});
+    }
+    rows.relation = plan::computed(rows.relation, std::move(checked));
+    return rows;
+  }
+
   void require_values(std::span<const Vector> columns, std::size_t count) const {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const catalog::Column& column = table_.as<catalog::Table>().columns[i];
       for (std::size_t row = 0; !column.nullable && row < count; ++row) {
-        if (columns[i].is_null(row))
-          throw Error(515,
-                      "Cannot insert the value NULL into column '{}', table '{}'; column does not "
-                      "allow nulls.",
-                      column.name, table_.name);
+        if (columns[i].is_null(row)) throw null_error(column);
       }
     }
   }
@@ -159,6 +200,11 @@ std::int64_t write_rows(Runtime& runtime, const catalog::Entry& table, plan::Que
   Replacement settled = replacement;
   const std::size_t keys = table.as<catalog::Table>().partition_keys().size();
   if (keys == 0) settled.only.emplace();
+  PartitionWriter writer(runtime, table, settled);
+  if (const std::optional<std::int64_t> count = writer.leave_to_engine(runtime, rows)) {
+    writer.finish();
+    return *count;
+  }
   if (!settled.only) {
     std::vector<plan::SortKey> order;
     for (const plan::Column& key : std::span(rows.columns).last(keys))
@@ -166,7 +212,6 @@ std::int64_t write_rows(Runtime& runtime, const catalog::Entry& table, plan::Que
     std::ranges::copy(bind::order_of(rows.relation), std::back_inserter(order));
     rows.relation = plan::relation(plan::Sort{rows.relation, std::move(order)});
   }
-  PartitionWriter writer(runtime, table, settled);
   std::int64_t count = 0;
   runtime.query(rows, [&](std::span<const Vector> columns, std::size_t size) {
     runtime.cancellation.throw_if_requested();
