@@ -22,7 +22,7 @@ WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json 
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
-.PHONY: all demo cluster cluster-stop test soak sanitize fuzz bench lint format clean
+.PHONY: all demo cluster cluster-stop test-cluster bench-cluster test soak sanitize fuzz bench lint format clean
 
 all: $(CONFIGURED)
 	cmake --build --preset $(PRESET) --target kontor
@@ -42,6 +42,10 @@ test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOU
 	cmake --build --preset $(PRESET)
 	PATH="$(AZURITE)/node_modules/.bin:$$PATH" ctest --preset $(PRESET)
 
+test-cluster: $(CONFIGURED) $(ORIGINALS)
+	cmake --build --preset $(PRESET) --target kontor sql_tests
+	KONTOR_ALL_SQL_FILES=1 ctest --preset $(PRESET) --tests-regex '^cluster$$' --timeout 10800 --verbose
+
 soak: all $(CLIENTS)
 	KONTOR_CROWD_SECONDS=300 ctest --preset $(PRESET) --tests-regex served_crowd --verbose
 
@@ -59,6 +63,9 @@ else ifeq ($(FUZZER),reader)
 	python -B tests/fuzz/reader_seeds.py build/fuzz/reader-corpus
 endif
 	cd build/fuzz && ./$(FUZZER)_fuzzer $(FUZZER)-corpus -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20
+
+bench-cluster: all $(ORIGINALS) $(TPCDS)
+	python bench/cluster.py $(BENCH)
 
 bench: $(CONFIGURED) $(CLIENTS) $(ORIGINALS) $(TPCDS)
 	cmake --build --preset $(PRESET) --target kontor duckdb_peer

@@ -1,6 +1,13 @@
-# This build of DuckDB has the generator of TPC-DS's data.
+# This build of DuckDB has TPC-DS's queries and the generator of its data. The rest is Spark's own
+# client of Spark Connect.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - python=3.13
   - python-duckdb=1.1.3
+  - pyspark=4.1
+  - grpcio
+  - grpcio-status
+  - googleapis-common-protos
+  - zstandard

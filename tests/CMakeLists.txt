@@ -44,3 +44,9 @@ foreach(file ${client_tests})
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/clients)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT KONTOR=$<TARGET_FILE:kontor>)
 endforeach()
+
+# One test, so that Spark starts once. It keeps both cores busy.
+add_test(NAME cluster COMMAND ${python} -B -m unittest discover
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cluster)
+set_tests_properties(cluster PROPERTIES PROCESSORS 2
+  ENVIRONMENT "KONTOR=$<TARGET_FILE:kontor>;KONTOR_SQL_TESTS=$<TARGET_FILE:sql_tests>")

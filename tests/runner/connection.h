@@ -58,7 +58,8 @@ inline constexpr std::string_view mounted_prefixes[] = {"https://files.example/d
                                                         "wasbs://data@files.example", "C:\\data"};
 
 // The library itself, on a scratch folder that is removed with it.
-std::unique_ptr<Server> start_in_process();
+// With the address of a Spark Connect server, it is a cluster's warehouse.
+std::unique_ptr<Server> start_in_process(const std::string& cluster = {});
 // The same behind a server: T-SQL goes over TDS, PostgreSQL over its protocol, and Spark SQL as the
 // command line sends it.
 std::unique_ptr<Server> start_served();

@@ -1,12 +1,15 @@
 #include "runner/recorder.h"
 #include "runner/scratch_folder.h"
+#include "session/relocation.h"
 
 namespace kontor::testing {
 namespace {
 
 class InProcess final : public Server {
  public:
-  InProcess() {
+  explicit InProcess(const std::string& cluster) {
+    if (!cluster.empty())
+      session::make_warehouse(scratch_.path() + "/warehouse", engine::Cluster{cluster}, {});
     std::filesystem::create_directory(data_folder());
     restart();
   }
@@ -29,6 +32,8 @@ class InProcess final : public Server {
 
 }  // namespace
 
-std::unique_ptr<Server> start_in_process() { return std::make_unique<InProcess>(); }
+std::unique_ptr<Server> start_in_process(const std::string& cluster) {
+  return std::make_unique<InProcess>(cluster);
+}
 
 }  // namespace kontor::testing

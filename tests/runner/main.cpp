@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <gtest/gtest.h>
@@ -67,6 +68,17 @@ void register_files() {
                               [=]() -> ::testing::Test* { return new FileTest(path, is_served); });
     }
   }
+}
+
+// For tests/cluster, which judges them: the failures' lines and descriptions, each with a zero byte
+// after it.
+int replay_on_cluster(const std::string& address, const std::string& path) try {
+  for (const Failure& failure : replay(files::read_text_file(path), *start_in_process(address)))
+    std::cout << failure.line << '\n' << failure.description << '\0';
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
 
 // Small limits are common, and unoptimised frames are large.
@@ -175,8 +187,10 @@ int main(int count, char** arguments) {
                          (std::ofstream(statement_page) << statement_list()).flush().good();
     return written ? 0 : 1;
   }
-  ::testing::InitGoogleTest(&count, arguments);
   enlarge_stack();
+  if (count == 4 && std::string_view(arguments[1]) == "--cluster")
+    return replay_on_cluster(arguments[2], arguments[3]);
+  ::testing::InitGoogleTest(&count, arguments);
   register_files();
   return RUN_ALL_TESTS();
 }

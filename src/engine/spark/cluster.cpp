@@ -112,6 +112,7 @@ class ClusterEngine final : public Engine {
     if (reads_rows) spark::rehearsed(query, *embedded_->connect(), execution);
   }
 
+  std::optional<Error> breakdown() const override { return embedded_->breakdown(); }
   bool checkpoint() override { return embedded_->checkpoint(); }
   std::uint64_t log_bytes() const override { return embedded_->log_bytes(); }
   void release_memory() override { embedded_->release_memory(); }
