@@ -1,6 +1,6 @@
 """TPC-DS through Kontor against the same SQL sent straight to the same Spark cluster.
 
-Each figure is the median of runs that alternate between the sides, after one that warms the cluster.
+Each figure is the median of runs that alternate between the sides, on a cluster that is warm.
 A run is one new session with all the queries; Kontor's includes the start of its process.
 """
 

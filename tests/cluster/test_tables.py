@@ -120,7 +120,8 @@ class Tables(ClusterTest):
         spark = ("--dialect", "spark")
         script = f"""
             CREATE TABLE t (n int, at timestamp, day string);
-            INSERT INTO t VALUES (1, TIMESTAMP '2024-01-02 03:04:05.678901', 'a/é'), (2, NULL, NULL);
+            INSERT INTO t
+            VALUES (1, TIMESTAMP '2024-01-02 03:04:05.678901', 'a/é'), (2, NULL, NULL);
             CREATE TABLE lake USING parquet PARTITIONED BY (day) LOCATION '{self.folder}/lake'
             AS SELECT * FROM t"""
         self.call("sql", script, *spark)
