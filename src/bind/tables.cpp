@@ -9,6 +9,7 @@
 #include "bind/discretion.h"
 #include "bind/expressions.h"
 #include "bind/foreign_tables.h"
+#include "bind/labels.h"
 #include "bind/names.h"
 #include "bind/postgres/objects.h"
 #include "bind/query.h"
@@ -66,7 +67,7 @@ plan::FileScan scan_of_files(Binder& binder, FileRequest request) {
 
 Bound scan_external(Binder& binder, const Entry& entry) {
   const plan::FileScan scan = scan_of_files(binder, binder.context().host->files_of(entry));
-  return with_table_columns(binder, entry, plan::relation(scan), scan.columns);
+  return labelled(entry, with_table_columns(binder, entry, plan::relation(scan), scan.columns));
 }
 
 // Each field is checked when it is read. Counting rows takes the right to read any one.
@@ -94,7 +95,9 @@ Bound expand_view(Binder& binder, const Entry& view) {
   rename(result, {view.name}, definition.columns);
   keep_recorded_columns(view, result);
   for (Base& base : result.bases) base.checked = base.checked || definition.check_option;
-  return result;
+  // A view that is written through, or that ends with its session, is no step in lineage.
+  if (binder.changing || view.temporary()) return result;
+  return labelled(view, std::move(result));
 }
 
 std::optional<Bound> scan_system_view(Binder& binder, const syntax::Name& name) {
@@ -187,10 +190,11 @@ Bound scan_table(Binder& binder, const Entry& table) {
     for (const catalog::Column& column : body.columns) {
       columns.push_back(std::ranges::find(rows.fields, column.name, &Field::name)->column);
     }
-    return with_table_columns(binder, table, rows.relation, columns);
+    return labelled(table, with_table_columns(binder, table, rows.relation, columns));
   }
   plan::Scan scan = scan_of(binder, plan::storage_of(table.id, table.as<catalog::Table>()));
-  Bound result = with_table_columns(binder, table, plan::relation(scan), scan.columns);
+  Bound result =
+      labelled(table, with_table_columns(binder, table, plan::relation(scan), scan.columns));
   result.bases.push_back({&table, std::move(scan), &table, result.fields[0].qualifier});
   return result;
 }

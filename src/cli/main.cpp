@@ -13,6 +13,7 @@
 #include "cli/commands.h"
 #include "cli/dtexec_command.h"
 #include "cli/import_command.h"
+#include "cli/lineage_command.h"
 #include "cli/printer.h"
 #include "cli/serve_command.h"
 #include "files/format_file.h"
@@ -92,6 +93,7 @@ class Arguments {
     add_packages();
     add_import();
     add_serve();
+    add_lineage();
     backup_ = app_.add_subcommand("backup", "Copy the warehouse, served or not, into a new folder");
     backup_->add_option("DIR", folder_, "A new or empty folder")->required()->type_name("");
     restore_ = app_.add_subcommand("restore", "Make the warehouse anew from a backup");
@@ -135,6 +137,7 @@ class Arguments {
     if (check_->parsed()) return check_paths(files_, options_, console, supervisor);
     if (import_command_->parsed()) return import_files(import_, options_, console, supervisor);
     if (serve_->parsed()) return serve(serving_, options_, console, supervisor);
+    if (lineage_command_->parsed()) return show_lineage(lineage_, options_, console, supervisor);
     if (backup_->parsed()) return back_up(folder_, options_, console, supervisor);
     if (init_->parsed()) return init(cluster_, options_, console, supervisor);
     if (move_->parsed()) return move_warehouse(folder_, cluster_, options_, console, supervisor);
@@ -221,6 +224,19 @@ class Arguments {
     add_text("--decimal", "MARK", "point or comma", [&](const std::string& name) {
       hints.decimal_mark = name == "comma" ? ',' : '.';
     })->check(CLI::IsMember({"point", "comma"}).description(""));
+  }
+
+  void add_lineage() {
+    lineage_command_ = app_.add_subcommand("lineage", "Show the tables or columns that feed one");
+    lineage_command_->add_option("NAME", lineage_.name, "A table, a view, or a column of one")
+        ->required()
+        ->type_name("");
+    lineage_command_->add_flag("--downstream", lineage_.is_downstream,
+                               "Show what it feeds instead");
+    lineage_command_->add_option("--depth", lineage_.depth, "How many levels; all by default")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber.description(""));
+    lineage_command_->add_flag("--mermaid", lineage_.as_mermaid, "Print a Mermaid flowchart");
   }
 
   void add_serve() {
@@ -360,7 +376,8 @@ class Arguments {
     }
     if (app_.get_subcommands().empty())
       throw CLI::ValidationError(
-          "give a command: run, sql, check, dtexec, import, serve, init, move, backup or restore");
+          "give a command: run, sql, check, dtexec, import, lineage, serve, init, move, backup or "
+          "restore");
     for (const CLI::App* command : {serve_, init_, move_, backup_, restore_}) {
       for (const char* option : {"--database", "--user", "--set", "--connection", "--registry",
                                  "--dialect", "--output", "--format"}) {
@@ -368,6 +385,8 @@ class Arguments {
           throw CLI::ValidationError(option, "it is not for " + command->get_name());
       }
     }
+    if (lineage_.as_mermaid && app_.count("--format") > 0)
+      throw CLI::ValidationError("--mermaid", "it takes the place of --format");
     if (app_.remaining_size(true) > 0) {
       throw CLI::ValidationError("there are too many arguments; put a script's text in quotes");
     }
@@ -385,7 +404,7 @@ class Arguments {
         throw CLI::ValidationError("--format parquet needs --output");
       return;
     }
-    if (check_->parsed() || import_command_->parsed() ||
+    if (check_->parsed() || import_command_->parsed() || lineage_command_->parsed() ||
         files::kind_of(output) == files::LocationKind::url) {
       throw CLI::ValidationError("--output", "it is for run and sql, and names a local file");
     }
@@ -418,6 +437,8 @@ class Arguments {
   CLI::App* init_ = nullptr;
   CLI::App* move_ = nullptr;
   ClusterChoice cluster_;
+  CLI::App* lineage_command_ = nullptr;
+  LineageRequest lineage_;
   Import import_;
   Serving serving_;
   Options options_;

@@ -6,6 +6,7 @@
 
 #include "bind/tables.h"
 #include "engine/memory_rows.h"
+#include "session/lineage/recording.h"
 #include "session/runtime.h"
 
 namespace kontor::session {
@@ -14,10 +15,11 @@ namespace kontor::session {
 class CapturedResults final : public Output {
  public:
   explicit CapturedResults(Runtime& runtime)
-      : runtime_(runtime), client_(*std::exchange(runtime.output, this)) {}
+      : runtime_(runtime), client_(*std::exchange(runtime.output, this)), watch_(runtime) {}
   ~CapturedResults() override { runtime_.output = &client_; }
 
   void begin_result(std::span<const ResultColumn> columns) override {
+    lineages.push_back(watch_.take());
     bind::SystemRows& result = results.emplace_back();
     for (const ResultColumn& column : columns) {
       result.columns.push_back({.name = column.name, .type = column.type});
@@ -33,10 +35,13 @@ class CapturedResults final : public Output {
   void error(const Error& error) override { client_.error(error); }
 
   std::vector<bind::SystemRows> results;
+  // One for each of them.
+  std::vector<std::shared_ptr<const plan::Lineage>> lineages;
 
  private:
   Runtime& runtime_;
   Output& client_;
+  lineage::ResultWatch watch_;
 };
 
 }  // namespace kontor::session

@@ -17,6 +17,7 @@
 #include "session/lake/moves.h"
 #include "session/lake/partitions.h"
 #include "session/lake/places.h"
+#include "session/lineage/recording.h"
 #include "session/lineage/state.h"
 #include "session/loads/external_tables.h"
 #include "session/postgres/views.h"
@@ -177,7 +178,7 @@ void Runtime::admit(const plan::Query& query) {
 }
 
 void Runtime::lock(const plan::Rel& relation, bool exclusive) {
-  if (!transaction.is_open() || context.settings.format_only) return;
+  if (!transaction.is_open() || context.settings.format_only || lineage->is_surveying) return;
   plan::for_each_relation(relation, [&](const plan::Relation& part) {
     if (const catalog::ObjectId table = table_read_by(part); table > 0)
       transaction.lock({table}, exclusive ? LockMode::exclusive : LockMode::shared);
@@ -214,6 +215,7 @@ bool Runtime::write_files(const plan::Query& query, engine::FileOutput& files) {
 }
 
 std::int64_t Runtime::deliver(const bind::Bound& result) {
+  lineage::note_result(*this, result);
   return send_result(*this, result_columns(context, result),
                      [&](const engine::BatchSink& sink) { query(result.query(), sink); });
 }
@@ -242,6 +244,7 @@ std::int64_t Runtime::write(const plan::Write& write, bool is_only) {
         const bool is_table = catalog.find(target) != nullptr;
         const bool is_stored = !change.target.rows;
         if (is_table) transaction.lock(target);
+        if (is_table) lineage::note_write(*this, write);
         if (is_table && !is_stored && transaction.predates_statement(target))
           transaction.forbid_restart();
         if (is_stored && is_only && is_constant) {
@@ -301,6 +304,8 @@ std::int64_t Runtime::replace_storage(const Entry& table,
 
 void Runtime::erase(catalog::ObjectId id, catalog::Lifetime lifetime) {
   const Entry* going = catalog.find(id);
+  if (going != nullptr && going->get<catalog::Table>() != nullptr)
+    lineage::note_dropped(*this, *going);
   const bool is_database = going != nullptr && going->get<catalog::Database>() != nullptr;
   for (const Entry* entry : is_database ? catalog.schema_contents(id) : std::vector{going}) {
     const auto* table = entry != nullptr ? entry->get<catalog::Table>() : nullptr;
@@ -353,7 +358,9 @@ bind::LakeSource Runtime::lake_at(LakeFormat format, const std::string& location
   return lake::source_of(std::move(table));
 }
 
-void Runtime::auto_load(const syntax::Name& name) { standard::auto_load(*this, name); }
+void Runtime::auto_load(const syntax::Name& name) {
+  if (!lineage->is_surveying) standard::auto_load(*this, name);
+}
 
 std::shared_ptr<files::LoadProgress> Runtime::exchange_progress(
     std::shared_ptr<files::LoadProgress> next) {

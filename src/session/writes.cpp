@@ -134,15 +134,17 @@ std::int64_t modify(Runtime& runtime, StepRunner& runner, const syntax::Modifica
       if (target != nullptr && catalog::is_visible(runtime.catalog, runtime.context.actor, *target))
         runtime.transaction.lock(target->id);
     }
-    std::vector<bind::SystemRows> results;
+    std::vector<bind::SuppliedTable> results;
     in_transaction(runtime.transaction, [&] {
       CapturedResults captured(runtime);
       execute(runtime, *insert->execute, nullptr);
-      results = std::move(captured.results);
+      for (std::size_t i = 0; i < captured.results.size(); ++i) {
+        results.push_back(bind::in_memory("", std::move(captured.results[i])));
+        results.back().storage.lineage = captured.lineages[i];
+      }
     });
     std::int64_t count = 0;
-    for (bind::SystemRows& result : results)
-      count += run_with(bind::in_memory("", std::move(result)));
+    for (const bind::SuppliedTable& result : results) count += run_with(result);
     return count;
   }
   bind::Binder binder(runtime.context);

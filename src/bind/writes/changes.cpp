@@ -4,6 +4,7 @@
 #include <array>
 
 #include "bind/tables.h"
+#include "plan/lineage.h"
 
 namespace kontor::bind {
 namespace {
@@ -87,7 +88,7 @@ plan::Insert staged(Binder& binder, const plan::Query& rows, bool in_memory) {
   for (const plan::Column& column : rows.columns) {
     storage.columns.push_back({static_cast<int>(storage.columns.size()) + 1, column.type});
   }
-  return {std::move(storage), rows};
+  return {plan::filled_from(std::move(storage), rows), rows};
 }
 
 SuppliedTable supplied(Binder& binder, std::string name, const Bound& rows, bool in_memory,

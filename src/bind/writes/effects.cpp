@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "bind/labels.h"
 #include "bind/operators.h"
 #include "bind/tables.h"
 #include "bind/writes/cascades.h"
@@ -108,7 +109,7 @@ plan::Query furthest_identity(Binder& binder, const Changes& changes) {
 void add_history(Binder& binder, const Changes& changes, Steps& steps) {
   const catalog::Table& table = changes.definition();
   if (table.history_table == 0 || changes.before.empty()) return;
-  const Bound rows = changes.old_rows(binder);
+  const Bound rows = labelled(*changes.table, changes.old_rows(binder));
   std::vector<Expr> values;
   values.reserve(rows.fields.size());
   for (const Field& field : rows.fields) values.push_back(field.value());
@@ -129,12 +130,12 @@ void add_triggers(Binder& binder, const StagedChanges& staged, Steps& steps) {
     if (triggers.empty()) continue;
     const auto unless = [&](Action other) { return action == other ? Actions() : Actions{action}; };
     const bool in_memory = staged.is_one_row();
+    const auto offer = [&](const char* name, Bound rows) {
+      return supplied(binder, name, labelled(*shape.table, std::move(rows)), in_memory, steps);
+    };
     FireTrigger fire;
-    fire.tables = {
-        supplied(binder, "inserted", staged.read(binder).new_rows(binder, unless(Action::remove)),
-                 in_memory, steps),
-        supplied(binder, "deleted", staged.read(binder).old_rows(binder, unless(Action::insert)),
-                 in_memory, steps)};
+    fire.tables = {offer("inserted", staged.read(binder).new_rows(binder, unless(Action::remove))),
+                   offer("deleted", staged.read(binder).old_rows(binder, unless(Action::insert)))};
     for (const catalog::Column& column : shape.definition().columns) {
       if (action == Action::insert ||
           (action == Action::update && column.computed.empty() && shape.may_update(column.id))) {

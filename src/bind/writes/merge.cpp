@@ -10,6 +10,7 @@
 #include "bind/windows.h"
 #include "bind/writes/column_values.h"
 #include "bind/writes/insert.h"
+#include "plan/lineage.h"
 
 namespace kontor::bind {
 namespace {
@@ -159,6 +160,9 @@ Changes bind_merge(Binder& binder, const Scope& scope, WriteTarget& target, Boun
   branches.push_back(none);
   const Expr chosen = add_column(binder, changes.relation,
                                  plan::operation(Op::choice, tinyint_type, std::move(branches)));
+  // What chooses the clause joins and filters, and is no source of a value.
+  changes.relation = plan::with_lineage(
+      {changes.relation, {{chosen->get<plan::Reference>()->column, tinyint_type}}}, {});
   changes.relation = plan::filtered(changes.relation, negation(is_null(chosen)));
   const Expr action = add_column(binder, changes.relation, by_clause(chosen, actions, none));
   changes.action = {action->get<plan::Reference>()->column, tinyint_type};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "bind/labels.h"
 #include "bind/operators.h"
 #include "bind/select.h"
 #include "bind/sequences.h"
@@ -29,7 +30,8 @@ Bound bind_output(Binder& binder, const Changes& changes, std::span<const syntax
   std::vector<Field> fields = changes.others;
   const auto add_side = [&](const char* name, std::span<const plan::Column> stored, Action absent) {
     if (stored.empty()) return;
-    const Bound side = with_table_columns(binder, table, rows, stored);
+    const Bound side =
+        labelled(table, with_table_columns(binder, table, rows, stored), plan::Extent::part);
     std::vector<plan::Computed> masked;
     for (std::size_t i = 0; i < side.fields.size(); ++i) {
       Field& field = fields.emplace_back(side.fields[i]);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "packages/control/enumerators.h"
 #include "packages/control/hosted_task.h"
+#include "session/lineage/state.h"
 #include "types/calendar.h"
 
 namespace kontor::packages {
@@ -244,6 +245,7 @@ Result execute(Container& container) {
 
 Result execute(LoadedPackage& package) {
   Container& root = package.root;
+  const Setting writer(package.run.runtime.lineage->package, root.model.name);
   const bool has_started = attempt(root, [&](HostedTask&) {
     root.refresh_properties();
     package.checkpoint.restore();

@@ -7,6 +7,7 @@
 #include "packages/flow/components.h"
 #include "packages/flow/database_rows.h"
 #include "packages/flow/keyed_change.h"
+#include "packages/flow/origins.h"
 #include "packages/flow/supplied_rows.h"
 
 namespace kontor::packages::flow {
@@ -151,7 +152,8 @@ class Command {
         passed.add(std::move(row));
       }
     });
-    flow_ = passed.finish();
+    const Flow given = std::exchange(flow_, passed.finish());
+    derive_origins(flow_, given);
     if (disposition_ == Disposition::fail) flow_.columns.erase(verdict);
   }
 

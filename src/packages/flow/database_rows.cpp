@@ -7,7 +7,9 @@
 #include "bind/query.h"
 #include "packages/databases/sql_text.h"
 #include "packages/flow/components.h"
+#include "packages/flow/origins.h"
 #include "session/control/frame.h"
+#include "session/lineage/recording.h"
 #include "session/queries.h"
 #include "syntax/tsql/parser.h"
 
@@ -48,8 +50,11 @@ DatabaseRows fetched(Run& run, Database& database, const std::string& sql,
                      std::span<SqlParameter> parameters) {
   DatabaseRows rows;
   std::optional<RowBuffer> buffer;
+  const session::lineage::ResultWatch watch(run.runtime);
+  std::shared_ptr<const plan::Lineage> lineage;
   const auto begin = [&](std::vector<std::string> names, const std::vector<DataType>& types) {
     if (buffer) return false;
+    lineage = watch.take();
     Shape shape;
     for (const DataType& type : types) shape.emplace_back(place_of(shape.size()), type);
     buffer.emplace(run, std::move(shape), !database.in_warehouse());
@@ -59,6 +64,13 @@ DatabaseRows fetched(Run& run, Database& database, const std::string& sql,
   database.execute(sql, parameters, {begin, [&](Row row) { buffer->add(std::move(row)); }});
   if (!buffer) throw Error(errors::task_failed, "Its SQL command gives no result.");
   rows.flow = buffer->finish();
+  if (lineage) {
+    std::vector<plan::Expr> columns;
+    columns.reserve(rows.names.size());
+    for (std::size_t i = 0; i < rows.names.size(); ++i)
+      columns.push_back(rows.flow.at(place_of(i)).value);
+    set_origins(rows.flow, columns, *lineage);
+  }
   database.enter(
       [&] { rows.collations.assign(rows.names.size(), run.runtime.context.collation()); });
   return rows;

@@ -7,6 +7,7 @@
 #include "packages/flow/components.h"
 #include "packages/flow/database_rows.h"
 #include "packages/flow/kept_rows.h"
+#include "packages/flow/origins.h"
 #include "packages/flow/reference_rows.h"
 
 namespace kontor::packages::flow {
@@ -69,12 +70,15 @@ class Lookup {
       reference = ask_for_each(flow, keys);
     }
     const Expr index = run_.add(flow, reference->find(run_, keys));
+    set_origins(flow, {&index, 1}, {reference->lineage.tables});
     const bool has_no_match_output = step_.settings().number("NoMatchBehavior") == 1;
     if (!has_no_match_output) note_misses(flow, index);
     for (std::size_t i = 0; i < copies_.size(); ++i) {
       const Column& column = *copies_[i];
-      Operand value =
-          step_.convert(flow, reference->value(run_, i, index), column, codes::conversion);
+      Operand found = reference->value(run_, i, index);
+      found.value = run_.add(flow, found.value);
+      set_origins(flow, {&found.value, 1}, {{}, {reference->lineage.columns[i]}});
+      Operand value = step_.convert(flow, found, column, codes::conversion);
       if (!column.is_written) {
         run_.put(flow, column.lineage, value);
         continue;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "packages/flow/components.h"
+#include "packages/flow/origins.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -64,7 +65,12 @@ class Pivot {
       for (const Row& row : page) add(row);
     });
     if (!first_.empty()) rows_.add(std::move(current_));
-    step_.outputs[step_.output().id] = rows_.finish();
+    Flow pivoted = rows_.finish();
+    std::map<std::string, std::vector<std::string>> sources;
+    for (std::size_t i = 0; i < targets_.size(); ++i)
+      sources[step_.output().columns[i].lineage] = {inputs_[targets_[i].source].lineage};
+    derive_origins(pivoted, step_.outputs.at(good.id), sources);
+    step_.outputs[step_.output().id] = std::move(pivoted);
     if (!step_.output().is_connected) step_.outputs.erase(step_.output().id);
   }
 

@@ -110,6 +110,7 @@ ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan:
     held_->columns.push_back({value.type});
     read.push_back(value.value);
   }
+  lineage = plan::lineage_of(rows.relation, std::span(read).subspan(keys.size()));
   std::string buffer;
   run.read(rows, read, [&](std::span<const Vector> columns, std::size_t count) {
     const std::span<const Vector> own = columns.first(keys.size());

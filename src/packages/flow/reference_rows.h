@@ -3,6 +3,7 @@
 #pragma once
 
 #include "packages/flow/run.h"
+#include "plan/lineage.h"
 
 namespace kontor::packages::flow {
 
@@ -17,6 +18,8 @@ class ReferenceRows : public std::enable_shared_from_this<ReferenceRows> {
   plan::Expr find(Run& run, std::vector<plan::Expr> keys) const;
   Operand value(Run& run, std::size_t which, const plan::Expr& index) const;
   bool has_duplicates() const;
+  // Of the values.
+  plan::Lineage lineage;
 
  private:
   struct Held;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "bind/tables.h"
 #include "engine/memory_rows.h"
+#include "plan/lineage.h"
 #include "session/control/frame.h"
 
 namespace kontor::packages::flow {
@@ -172,7 +173,7 @@ Flow Run::stored(Flow flow) {
   for (const plan::Column& column : rows.columns) types.push_back(column.type);
   Flow kept;
   statement([&] {
-    const plan::Storage storage = new_storage(types);
+    const plan::Storage storage = plan::filled_from(new_storage(types), rows);
     kept = scanned(storage, shape);
     kept.count = std::make_shared<Count>(runtime.write(plan::Insert{storage, rows}));
   });

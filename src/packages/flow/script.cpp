@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "packages/flow/components.h"
+#include "packages/flow/origins.h"
 #include "packages/scripts/component_script.h"
 
 namespace kontor::packages::flow {
@@ -18,6 +19,22 @@ void remember_variables(Step& step) {
     rest.remove_prefix(std::min(rest.size(), name.size() + 1));
     step.run.variable(trim(name));
   }
+}
+
+// What the script does with them is not known, so all that it can set may come from all that it
+// reads.
+void derive_from_input(const Step& step, const Port& input, const Flow& given, Flow& made) {
+  std::vector<std::string> read;
+  read.reserve(input.columns.size());
+  for (const Column& column : input.columns) read.push_back(column.lineage);
+  std::map<std::string, std::vector<std::string>> inputs;
+  for (const Column& column : input.columns) {
+    if (column.is_written) inputs[column.lineage] = read;
+  }
+  for (const Port& port : step.component.outputs) {
+    for (const Column& column : port.columns) inputs[column.lineage] = read;
+  }
+  derive_origins(made, given, inputs);
 }
 
 void process_input(Step& step, ComponentScript* script, std::size_t index) {
@@ -57,7 +74,8 @@ void process_input(Step& step, ComponentScript* script, std::size_t index) {
     }
   });
   if (script != nullptr) script->end_input(index);
-  const Flow flow = buffer.finish();
+  Flow flow = buffer.finish();
+  derive_from_input(step, input, given, flow);
   std::vector<Branch> branches;
   for (const std::size_t i : outputs) {
     const Port& port = step.component.outputs[i];
@@ -94,7 +112,10 @@ void run_script(Step& step) {
   }
   if (script) script->finish();
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    if (ports[i].synchronous_input.empty()) step.outputs[ports[i].id] = added[i].finish();
+    if (!ports[i].synchronous_input.empty()) continue;
+    Flow& made = step.outputs[ports[i].id] = added[i].finish();
+    if (!step.inputs.empty() && step.inputs[0])
+      derive_from_input(step, step.input(), *step.inputs[0], made);
   }
   step.errors_to = nullptr;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/lineage.h"
 #include "session/writes.h"
 #include "syntax/tsql/parser.h"
 
@@ -16,8 +17,9 @@ SuppliedRows::SuppliedRows(Run& run, const Flow& flow, std::span<const plan::Exp
         {static_cast<int>(types.size()) + 1, formatted("?{}", types.size()), value->type});
     types.push_back(value->type);
   }
-  table_.storage = run.new_storage(types);
-  run.runtime.write(plan::Insert{table_.storage, run.query(flow, values)});
+  const plan::Query rows = run.query(flow, values);
+  table_.storage = plan::filled_from(run.new_storage(types), rows);
+  run.runtime.write(plan::Insert{table_.storage, rows});
 }
 
 void SuppliedRows::change(const std::string& sql) const {

@@ -7,6 +7,7 @@
 #include "session/ddl/databases.h"
 #include "session/ddl/dependencies.h"
 #include "session/ddl/statements.h"
+#include "session/lineage/recording.h"
 #include "syntax/tsql/parser.h"
 
 namespace kontor::session::ddl {
@@ -44,6 +45,7 @@ void rename_entry(Runtime& runtime, const Entry& entry, const std::string& name)
     }
   }
   set_name(runtime, entry, name);
+  if (entry.get<Table>() != nullptr) lineage::note_renamed(runtime, runtime.catalog.at(entry.id));
   if (entry.get<catalog::Index>() != nullptr && entry.attached_to != 0) {
     set_name(runtime, runtime.catalog.at(entry.attached_to), name);
   }

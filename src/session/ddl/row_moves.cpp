@@ -8,6 +8,7 @@
 #include "session/ddl/partitions.h"
 #include "session/ddl/statements.h"
 #include "session/lake/partitions.h"
+#include "session/lineage/recording.h"
 #include "session/writes.h"
 
 namespace kontor::session::ddl {
@@ -175,7 +176,10 @@ void switch_partition(Runtime& runtime, const Entry& source, const syntax::Switc
                 source.name, target.name);
   }
   if (truncate_target) remove_rows(runtime, target, to.rows, to.holds(to.rows));
-  runtime.write(plan::Insert{to.rows.scan.storage, moved});
+  std::vector<catalog::Column> stored = source.as<Table>().columns;
+  std::erase_if(stored, [](const catalog::Column& column) { return !column.computed.empty(); });
+  runtime.write(plan::Insert{to.rows.scan.storage,
+                             {plan::standing_for(moved, source.id, stored), moved.columns}});
   remove_rows(runtime, source, from.rows, from.holds(from.rows));
   verify_all_rules(runtime, target);
 }
@@ -199,6 +203,7 @@ void run(Runtime& runtime, const syntax::Truncate& statement) {
                 statement.table.dotted());
   }
   if (partitions != nullptr) return truncate_partitions(runtime, table, *partitions);
+  lineage::note_emptied(runtime, table);
   runtime.replace_storage(table, std::nullopt);
   if (table.as<Table>().identity() != nullptr) {
     set_counter(runtime, table.id, {}, catalog::Lifetime::transactional);

@@ -21,6 +21,7 @@
 #include "session/lake/discovery.h"
 #include "session/lake/moves.h"
 #include "session/lake/places.h"
+#include "session/lineage/recording.h"
 
 namespace kontor::session::lake {
 
@@ -276,6 +277,7 @@ void truncate(Runtime& runtime, const Entry& table, const syntax::standard::Part
   const std::vector<Row> emptied =
       chosen(listing, [&](const Partition& partition) { return choice.matches(partition.keys); });
   if (emptied.empty() && !spec.empty() && choice.keys()) throw missing_partition(table);
+  if (spec.empty()) lineage::note_emptied(runtime, table);
   for (const Row& keys : emptied) {
     Partition& partition = listing.change(keys);
     changes.clear(writable_path(changes.table(), partition));

@@ -2,6 +2,7 @@
 
 #include "files/file_errors.h"
 #include "files/writers/writer.h"
+#include "session/lineage/recording.h"
 #include "session/loads/file_options.h"
 
 namespace kontor::session::loads {
@@ -55,6 +56,7 @@ FileRequest request_for(Runtime& runtime, const catalog::Entry& external_table) 
 
 std::int64_t export_rows(Runtime& runtime, const catalog::Entry& external_table,
                          const plan::Query& rows) {
+  lineage::note_rows(runtime, external_table, rows);
   const auto& table = external_table.as<catalog::Table>();
   const catalog::ExternalFiles& files = *table.external;
   const auto& format = runtime.catalog.at(files.file_format).as<catalog::FileFormat>();

@@ -5,6 +5,7 @@
 #include "bind/names.h"
 #include "bind/tables.h"
 #include "session/lake/writes.h"
+#include "session/lineage/recording.h"
 #include "session/loads/load.h"
 #include "session/loads/statements.h"
 #include "session/options.h"
@@ -96,6 +97,7 @@ std::int64_t append_to_lake(Runtime& runtime, bind::Binder& binder, const Entry&
     query.relation = plan::computed(query.relation, {missing});
     query.columns.push_back(missing.column);
   }
+  lineage::note_rows(runtime, table, query);
   return lake::write_rows(runtime, table, std::move(query), {});
 }
 

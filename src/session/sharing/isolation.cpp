@@ -11,6 +11,8 @@ std::vector<std::pair<LockKey, LockMode>> locks_for(const catalog::Catalog& cata
                                                     const Entry& entry, bool is_erased) {
   constexpr LockMode exclusive = LockMode::exclusive;
   if (entry.get<catalog::Counter>() != nullptr) return {{{entry.parent}, exclusive}};
+  if (const auto* lineage = entry.get<catalog::Lineage>())
+    return {{{lineage->dropped ? entry.id : entry.parent}, exclusive}};
   if (const auto* pending = entry.get<catalog::PendingMoves>())
     return {{{pending->table}, exclusive}};
 

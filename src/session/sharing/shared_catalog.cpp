@@ -141,6 +141,7 @@ bool SharedCatalog::Subscriber::has_new_definitions() const {
   return std::ranges::any_of(news_, [](const auto& change) {
     const Catalog::Shared& entry = change.second;
     return entry && entry->template get<catalog::Counter>() == nullptr &&
+           entry->template get<catalog::Lineage>() == nullptr &&
            entry->template get<catalog::PendingMoves>() == nullptr;
   });
 }

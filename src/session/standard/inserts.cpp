@@ -21,6 +21,7 @@
 #include "session/ddl/dependencies.h"
 #include "session/ddl/objects.h"
 #include "session/lake/writes.h"
+#include "session/lineage/recording.h"
 #include "session/loads/load.h"
 #include "session/standard/settings.h"
 #include "session/standard/shuffles.h"
@@ -125,7 +126,11 @@ std::int64_t write_to_lake(Runtime& runtime, bind::Binder& binder, const Entry& 
   }
   if (target.overwrite && same_name(setting_of(runtime, overwrite_mode).value_or(""), "static"))
     replacement.emptied = &choice;
-  return lake::write_rows(runtime, table, whole_rows(binder, table, source), replacement);
+  const plan::Query rows = whole_rows(binder, table, source);
+  if (target.overwrite && table.as<Table>().partition_keys().empty())
+    lineage::note_overwritten(runtime, table, rows.relation);
+  lineage::note_rows(runtime, table, rows);
+  return lake::write_rows(runtime, table, rows, replacement);
 }
 
 // Whether nothing but its columns' types restricts its rows, and nothing follows from a change.
@@ -142,8 +147,12 @@ bool is_plain(const Runtime& runtime, const Entry& table) {
 
 std::int64_t write_to_storage(Runtime& runtime, bind::Binder& binder, const Entry& table,
                               const Target& target, Source source) {
-  if (target.overwrite && is_plain(runtime, table))
-    return runtime.replace_storage(table, whole_rows(binder, table, source));
+  if (target.overwrite) lineage::note_overwritten(runtime, table, source.rows.relation);
+  if (target.overwrite && is_plain(runtime, table)) {
+    const plan::Query rows = whole_rows(binder, table, source);
+    lineage::note_rows(runtime, table, rows);
+    return runtime.replace_storage(table, rows);
+  }
   std::vector<int> ids;
   ids.reserve(source.columns.size());
   for (const Column* column : source.columns) ids.push_back(column->id);
@@ -157,8 +166,9 @@ std::int64_t write_to_storage(Runtime& runtime, bind::Binder& binder, const Entr
     stage.columns.push_back({ids[i], source.columns[i]->name, source.columns[i]->type});
     stage.storage.columns.push_back({ids[i], source.columns[i]->type});
   }
-  bind::Steps steps{
-      bind::Stage{{stage.storage, bind::select(binder, source.rows.relation, source.values)}}};
+  const plan::Query rows = bind::select(binder, source.rows.relation, source.values);
+  stage.storage = plan::filled_from(stage.storage, rows);
+  bind::Steps steps{bind::Stage{{stage.storage, rows}}};
   const auto named = std::make_shared<const syntax::TableReference>(
       syntax::TableReference{syntax::NamedTable{target.table}});
   std::ranges::move(

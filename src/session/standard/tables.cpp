@@ -21,6 +21,7 @@
 #include "session/lake/partitions.h"
 #include "session/lake/places.h"
 #include "session/lake/writes.h"
+#include "session/lineage/recording.h"
 #include "session/standard/foreign.h"
 #include "session/standard/objects.h"
 #include "session/standard/properties.h"
@@ -132,6 +133,7 @@ std::int64_t fill(Runtime& runtime, const Entry& table, const bind::Bound& rows,
   if (!body.lake->owned && lake::has_files(runtime, table))
     throw Error(errors::invalid_definition, "The location '{}' has files already.",
                 body.lake->location);
+  lineage::note_rows(runtime, table, query);
   return lake::write_rows(runtime, table, query);
 }
 
@@ -338,7 +340,10 @@ void run(Runtime& runtime, const DefineTable& statement) {
   if (!fills_first) set_properties(runtime, id, properties, true);
   if (statement.query) runtime.report_rows(fill(runtime, runtime.catalog.at(id), rows, binder));
   if (fills_first) set_properties(runtime, id, properties, true);
-  if (replaced) ddl::run(runtime, syntax::Drop{syntax::ObjectKind::table, false, {*replaced}});
+  if (!replaced) return;
+  lineage::note_replacement(runtime, runtime.catalog.at(id),
+                            bind::resolve_object(runtime.context, *replaced).id);
+  ddl::run(runtime, syntax::Drop{syntax::ObjectKind::table, false, {*replaced}});
 }
 
 }  // namespace kontor::session::standard

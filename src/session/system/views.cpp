@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "session/agent/msdb.h"
+#include "session/lineage/view.h"
 #include "session/system/activity.h"
 #include "session/system/package_views.h"
 #include "session/system/request_views.h"
@@ -18,7 +19,7 @@ constexpr std::array families{object_views,      column_views,       index_views
                               database_views,    security_views,     request_views,
                               partition_views,   distribution_views, information_schema_views,
                               query_store_views, activity_views,     client_views,
-                              package_views};
+                              lineage_views,     package_views};
 
 }  // namespace
 
