@@ -6,9 +6,12 @@
 #include <cmath>
 #include <filesystem>
 
+#include <fcntl.h>
+
 #include "catalog/records.h"
 #include "files/boundary.h"
 #include "session/new_folder.h"
+#include "session/private_file.h"
 #include "session/request_log.h"
 #include "session/runtime.h"
 #include "session/sharing/commons.h"
@@ -30,6 +33,10 @@ struct Checksum {
 
   bool operator==(const Checksum&) const = default;
 };
+
+Error mismatch(const std::string& name) {
+  return {errors::storage, "The copy of '{}' differs from it. Nothing was moved.", name};
+}
 
 std::uint64_t hash_of(const Vector& column, std::size_t row) {
   const auto of_bytes = [](const auto& value) {
@@ -87,7 +94,7 @@ void copy_tables(Warehouse& source, engine::Engine& target, const Cancellation& 
     const Checksum checksum = checksum_of(*from, storage, cancellation);
     if (checksum != checksum_of(*to, storage, cancellation) ||
         checksum.rows != count_of(*to, storage, cancellation))
-      throw Error(errors::storage, "The copy of '{}' differs from it. Nothing was moved.", name);
+      throw mismatch(name);
     if (!table.lake) {
       report(formatted("{}: {} rows, checksum {:016x}", name, checksum.rows, checksum.sum));
     } else if (!table.lake->in_warehouse) {
@@ -104,14 +111,15 @@ void copy_tables(Warehouse& source, engine::Engine& target, const Cancellation& 
 
 // Lake tables, keys, certificates and histories.
 void copy_files(const fs::path& from, const fs::path& to, const Cancellation& cancellation) {
-  if (fs::is_regular_file(from) && pass_through(local_file(from), to, cancellation) !=
-                                       pass_through(local_file(to), {}, cancellation))
-    throw Error(errors::storage, "The copy of '{}' differs from it. Nothing was moved.",
-                from.native());
-  if (!fs::is_directory(from)) return;
-  fs::create_directories(to);
-  for (const fs::directory_entry& entry : fs::directory_iterator(from))
-    copy_files(entry, to / entry.path().filename(), cancellation);
+  if (fs::is_directory(from)) {
+    fs::create_directories(to);
+    for (const fs::directory_entry& entry : fs::directory_iterator(from))
+      copy_files(entry, to / entry.path().filename(), cancellation);
+    OpenFile(to, O_RDONLY).flush();
+  } else if (fs::is_regular_file(from)) {
+    const std::string checksum = pass_through(local_file(from), to, cancellation);
+    if (checksum != pass_through(local_file(to), {}, cancellation)) throw mismatch(from.native());
+  }
 }
 
 void make(const std::string& folder, const std::optional<engine::Cluster>& cluster,
