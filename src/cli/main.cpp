@@ -18,6 +18,7 @@
 #include "cli/serve_command.h"
 #include "files/format_file.h"
 #include "files/location.h"
+#include "cli/build_command.h"
 
 namespace kontor::cli {
 namespace {
@@ -92,6 +93,7 @@ class Arguments {
         ->check(CLI::ExistingPath.description(""));
     add_packages();
     add_import();
+    add_build();
     add_serve();
     add_lineage();
     backup_ = app_.add_subcommand("backup", "Copy the warehouse, served or not, into a new folder");
@@ -136,6 +138,7 @@ class Arguments {
   bool run_command(Console& console, Supervisor& supervisor) const {
     if (check_->parsed()) return check_paths(files_, options_, console, supervisor);
     if (import_command_->parsed()) return import_files(import_, options_, console, supervisor);
+    if (build_->parsed()) return build_project(building_, options_, console, supervisor);
     if (serve_->parsed()) return serve(serving_, options_, console, supervisor);
     if (lineage_command_->parsed()) return show_lineage(lineage_, options_, console, supervisor);
     if (backup_->parsed()) return back_up(folder_, options_, console, supervisor);
@@ -224,6 +227,25 @@ class Arguments {
     add_text("--decimal", "MARK", "point or comma", [&](const std::string& name) {
       hints.decimal_mark = name == "comma" ? ',' : '.';
     })->check(CLI::IsMember({"point", "comma"}).description(""));
+  }
+
+  void add_build() {
+    build_ = app_.add_subcommand("build", "Run a folder of tasks in the order of what they read and write");
+    jobs::BuildRequest& request = building_;
+    build_->add_option("DIR", request.folder, "The project")->required()->type_name("")->check(CLI::ExistingDirectory.description(""));
+    CLI::Option* from = build_->add_option("--from", request.from, "The first business date of a backfill")->type_name("DATE");
+    CLI::Option* to = build_->add_option("--to", request.to, "Its last one")->type_name("DATE")->needs(from);
+    from->needs(to);
+    build_->add_option_function<std::string>("--date", [&](const std::string& date) { request.from = request.to = date; },
+                                             "The business date; yesterday by default")->type_name("DATE")->excludes(from);
+    build_->add_option_function<std::string>("-s,--select", [&](const std::string& name) { request.select.push_back(name); },
+                                             "A task or a layer; +NAME adds its upstream and NAME+ its downstream")->type_name("NAME")->trigger_on_parse();
+    build_->add_flag("--plan", request.only_plans, "Only show what would run, and why");
+    build_->add_flag("--force", request.force, "Also run what has succeeded");
+    build_->add_flag("--append-again", request.append_again, "Let a task that only appends do so a second time");
+    const auto within = CLI::Range(1, jobs::BuildRequest::max_parallel).description("");
+    build_->add_option("--parallel", request.parallel, "Tasks at once")->type_name("N")->check(within)->capture_default_str();
+    build_->add_option("--parallel-dates", request.parallel_dates, "Dates at once")->type_name("N")->check(within)->capture_default_str();
   }
 
   void add_lineage() {
@@ -376,7 +398,7 @@ class Arguments {
     }
     if (app_.get_subcommands().empty())
       throw CLI::ValidationError(
-          "give a command: run, sql, check, dtexec, import, lineage, serve, init, move, backup or "
+          "give a command: run, sql, check, dtexec, import, build, lineage, serve, init, move, backup or "
           "restore");
     for (const CLI::App* command : {serve_, init_, move_, backup_, restore_}) {
       for (const char* option : {"--database", "--user", "--set", "--connection", "--registry",
@@ -390,7 +412,8 @@ class Arguments {
     if (app_.remaining_size(true) > 0) {
       throw CLI::ValidationError("there are too many arguments; put a script's text in quotes");
     }
-    if (import_command_->parsed() && options_.session.language != Language::tsql)
+    if (build_->parsed() && !options_.registry.empty()) throw CLI::ValidationError("--registry", "it is not for build");
+if (import_command_->parsed() && options_.session.language != Language::tsql)
       throw CLI::ValidationError("--dialect", "import writes T-SQL");
     if (options_.limits.memory.value_or(least_memory) < least_memory) {
       throw CLI::ValidationError("--memory", "give at least 32MB, with its unit");
@@ -404,7 +427,7 @@ class Arguments {
         throw CLI::ValidationError("--format parquet needs --output");
       return;
     }
-    if (check_->parsed() || import_command_->parsed() || lineage_command_->parsed() ||
+    if (check_->parsed() || import_command_->parsed() || lineage_command_->parsed() || build_->parsed() ||
         files::kind_of(output) == files::LocationKind::url) {
       throw CLI::ValidationError("--output", "it is for run and sql, and names a local file");
     }
@@ -431,7 +454,8 @@ class Arguments {
   CLI::App* check_ = nullptr;
   CLI::App* dtexec_ = nullptr;
   CLI::App* import_command_ = nullptr;
-  CLI::App* serve_ = nullptr;
+  CLI::App* build_ = nullptr;
+CLI::App* serve_ = nullptr;
   CLI::App* backup_ = nullptr;
   CLI::App* restore_ = nullptr;
   CLI::App* init_ = nullptr;
@@ -440,7 +464,8 @@ class Arguments {
   CLI::App* lineage_command_ = nullptr;
   LineageRequest lineage_;
   Import import_;
-  Serving serving_;
+  jobs::BuildRequest building_;
+Serving serving_;
   Options options_;
 
   std::vector<std::string> files_;

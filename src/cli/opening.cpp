@@ -51,13 +51,13 @@ void require_warehouse(const Options& options) {
                 options.warehouse);
 }
 
-OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor) {
+OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor, std::optional<session::Sharing> sharing) {
   OpenSession opened;
   persist(console, supervisor, [&] {
     opened.connection = server::local::connect(options.warehouse, options.session);
     if (opened.connection) return;
     opened.warehouse = std::make_unique<session::Warehouse>(options.warehouse, options.limits,
-                                                            std::nullopt, options.purpose);
+                                                            sharing, options.purpose);
     opened.connection = std::make_unique<session::Session>(*opened.warehouse, options.session);
   });
   if (!opened.warehouse && (options.limits.memory || options.limits.threads))

@@ -2,11 +2,12 @@
 
 #include <filesystem>
 
-#include <unistd.h>
+
 
 #include "cli/printer.h"
 #include "files/text_file.h"
 #include "server/local/client.h"
+#include "jobs/build/build.h"
 
 namespace kontor::cli {
 namespace {
@@ -35,13 +36,7 @@ packages::Request request_for(const std::string& file, const Options& options) {
   packages::Request request{.file = file,
                             .package = options.package,
                             .values = options.session.variables,
-                            .targets = options.connections};
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view entry = *each;
-    const std::size_t split = entry.find('=');
-    if (split != std::string_view::npos)
-      request.environment.emplace_back(entry.substr(0, split), entry.substr(split + 1));
-  }
+                            .targets = options.connections, .environment = jobs::own_environment()};
   if (!options.registry.empty()) request.registry = files::read_text_file(options.registry);
   return request;
 }

@@ -1,1 +1,1 @@
-kontor_layer(server PUBLIC kontor_packages PRIVATE OpenSSL::SSL simdutf::simdutf)
+kontor_layer(server PUBLIC kontor_jobs PRIVATE OpenSSL::SSL simdutf::simdutf)

@@ -50,5 +50,7 @@ std::vector<std::pair<std::string, std::string>> own_environment();
 // called by one thread at a time. Returns whether all succeeded; errors go to the output.
 bool build(session::Warehouse& warehouse, const session::SessionOptions& options,
            const BuildRequest& request, session::Output& output, const Cancellation& cancellation);
+// The same as a request of this session, which is cancelled with it.
+bool build(session::Session& session, const session::SessionOptions& options, const BuildRequest& request, session::Output& output);
 
 }  // namespace kontor::jobs

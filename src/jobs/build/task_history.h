@@ -49,6 +49,9 @@ class TaskHistory {
   // The oldest runs make room.
   static constexpr int max_runs = 200'000;
   static constexpr std::size_t max_log_bytes = 256 << 10;
+  // Of the runs before the last so many, only the start of the log stays.
+  static constexpr int whole_logs = 5'000;
+  static constexpr int kept_of_old_logs = 2'000;
 
   explicit TaskHistory(const std::string& folder);
   ~TaskHistory();

@@ -10,6 +10,8 @@
 
 namespace kontor::jobs {
 
+class Setting;
+
 // One part for each of database, schema and table that is given.
 using TableName = std::vector<std::string>;
 
@@ -31,7 +33,7 @@ struct Load {
   // One of them is set, by the watermark's kind.
   std::optional<std::chrono::seconds> look_back_time;
   std::optional<std::int64_t> look_back_count;
-  // For files: COPY INTO's options by their upper-case names.
+  // For files: COPY INTO's options by their upper-case names, with their values as T-SQL.
   std::vector<std::pair<std::string, std::string>> format;
 };
 
@@ -80,5 +82,10 @@ struct Check {
   std::string query;
   bool is_blocking = true;
 };
+
+// Each is a member of `loads`, `dimensions` or `checks`, under the name of its table.
+Load read_load(const Setting& setting);
+Dimension read_dimension(const Setting& setting);
+std::vector<Check> read_checks(const Setting& setting);
 
 }  // namespace kontor::jobs

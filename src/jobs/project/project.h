@@ -98,6 +98,9 @@ struct Project {
 Project read_project(const std::string& folder, Language language = Language::tsql,
                      const std::optional<std::string>& settings = {});
 
+// Without regard to case, and with * for any text.
+bool matches(std::string_view pattern, std::string_view name);
+
 // ODS, DIM, DWD, DWM, DWS, ADS and APP, for names that start with one or lie in such a schema.
 std::vector<Layer> usual_layers();
 // Of a task's name, or a table's with its schema. Empty if it is in none.

@@ -47,7 +47,14 @@ class RemoteSession final : public session::Connection {
     return exit_;
   }
 
-  bool in_transaction() const override { return in_transaction_; }
+  bool build(const session::SessionOptions& options, const jobs::BuildRequest& request, session::Output& output) {
+    Writer body;
+    put_build(body, request);
+    put_options(body, options);
+    return ask(Frame::build, body, output);
+  }
+
+bool in_transaction() const override { return in_transaction_; }
   std::string database() const override { return database_; }
   Language language() const override { return language_; }
 
@@ -136,6 +143,10 @@ std::unique_ptr<session::Connection> connect(const std::string& folder,
 packages::Exit run_package(session::Connection& connection, const packages::Request& request,
                            session::Output& output) {
   return dynamic_cast<RemoteSession&>(connection).run_package(request, output);
+}
+
+bool build(session::Connection& connection, const session::SessionOptions& options, const jobs::BuildRequest& request, session::Output& output) {
+  return dynamic_cast<RemoteSession&>(connection).build(options, request, output);
 }
 
 }  // namespace kontor::server::local

@@ -48,15 +48,19 @@ void report_progress(Peer& peer, Reader& reader, Relay& relay) {
 }
 
 // The command's own mounts come last, and so win.
-void open_session(Peer& peer, Reader& reader) {
+session::SessionOptions options_from(const Peer& peer, Reader& reader) {
   session::SessionOptions options = read_options(reader);
   files::Mounts mounts = peer.services.options.mounts;
   for (const auto& [from, to] : options.mounts.all()) mounts.add(from, to);
   mounts.reach = options.mounts.reach;
   mounts.working_folder = options.mounts.working_folder;
   options.mounts = std::move(mounts);
+  return options;
+}
+
+void open_session(Peer& peer, Reader& reader) {
   peer.cancel_mark = static_cast<char>(Frame::cancel);
-  peer.open_session(std::move(options));
+  peer.open_session(options_from(peer, reader));
 }
 
 bool run(Peer& peer, Frame kind, Reader& reader, Relay& relay) {
@@ -70,7 +74,11 @@ bool run(Peer& peer, Frame kind, Reader& reader, Relay& relay) {
     relay.pass(Frame::exit, [&](Writer& out) { out.put<packages::Exit>(exit); });
     return exit == packages::Exit::success;
   }
-  if (kind != Frame::back_up) throw malformed("its kind has no place here");
+  if (kind == Frame::build) {
+    const jobs::BuildRequest request = read_build(reader);
+    return jobs::build(peer.session(), options_from(peer, reader), request, relay);
+  }
+if (kind != Frame::back_up) throw malformed("its kind has no place here");
   const std::string folder = read_text(reader);
   return peer.session().back_up(folder, read_text(reader), relay);
 }

@@ -92,30 +92,62 @@ constexpr std::array request_lists{&Request::values,   &Request::targets, &Reque
 constexpr std::array request_flags{&Request::shares_names, &Request::only_rehearses,
                                    &Request::warnings_are_errors};
 
+using jobs::BuildRequest;
+
+constexpr std::array build_texts{&BuildRequest::folder, &BuildRequest::from, &BuildRequest::to};
+constexpr std::array build_flags{&BuildRequest::force, &BuildRequest::append_again, &BuildRequest::only_plans};
+constexpr std::array build_numbers{&BuildRequest::parallel, &BuildRequest::parallel_dates};
+constexpr std::array build_lists{&BuildRequest::connections, &BuildRequest::environment};
+
+void put_pairs(Writer& out, const Request::Pairs& pairs) {
+  out.put<std::uint64_t>(pairs.size());
+  for (const auto& [name, value] : pairs) {
+    put_text(out, name);
+    put_text(out, value);
+  }
+}
+
+Request::Pairs read_pairs(Reader& reader) {
+  Request::Pairs pairs;
+  for (auto count = reader.get<std::uint64_t>(); count > 0; --count) {
+    std::string name = read_text(reader);
+    pairs.emplace_back(std::move(name), read_text(reader));
+  }
+  return pairs;
+}
+
 }  // namespace
 
 void put_request(Writer& out, const Request& request) {
   for (const auto text : request_texts) put_text(out, request.*text);
   for (const auto flag : request_flags) out.put<bool>(request.*flag);
-  for (const auto list : request_lists) {
-    out.put<std::uint64_t>((request.*list).size());
-    for (const auto& [name, value] : request.*list) {
-      put_text(out, name);
-      put_text(out, value);
-    }
-  }
+  for (const auto list : request_lists) put_pairs(out, request.*list);
 }
 
 Request read_request(Reader& reader) {
   Request request;
   for (const auto text : request_texts) request.*text = read_text(reader);
   for (const auto flag : request_flags) request.*flag = reader.get<bool>();
-  for (const auto list : request_lists) {
-    for (auto count = reader.get<std::uint64_t>(); count > 0; --count) {
-      std::string name = read_text(reader);
-      (request.*list).emplace_back(std::move(name), read_text(reader));
-    }
-  }
+  for (const auto list : request_lists) request.*list = read_pairs(reader);
+  return request;
+}
+
+void put_build(Writer& out, const BuildRequest& request) {
+  for (const auto text : build_texts) put_text(out, request.*text);
+  for (const auto flag : build_flags) out.put<bool>(request.*flag);
+  for (const auto number : build_numbers) out.put<int>(request.*number);
+  for (const auto list : build_lists) put_pairs(out, request.*list);
+  out.put<std::uint64_t>(request.select.size());
+  for (const std::string& name : request.select) put_text(out, name);
+}
+
+BuildRequest read_build(Reader& reader) {
+  BuildRequest request;
+  for (const auto text : build_texts) request.*text = read_text(reader);
+  for (const auto flag : build_flags) request.*flag = reader.get<bool>();
+  for (const auto number : build_numbers) request.*number = reader.get<int>();
+  for (const auto list : build_lists) request.*list = read_pairs(reader);
+  for (auto count = reader.get<std::uint64_t>(); count > 0; --count) request.select.push_back(read_text(reader));
   return request;
 }
 

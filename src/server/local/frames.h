@@ -10,6 +10,7 @@
 #include "server/bytes.h"
 #include "server/stream.h"
 #include "session/session.h"
+#include "jobs/build/build.h"
 
 namespace kontor::server::local {
 
@@ -23,6 +24,7 @@ enum class Frame : char {
   back_up = 'B',
 
   package = 'K',
+  build = 'L',
   cancel = 'C',
   // On a connection of its own, and answered in kind.
   progress = 'P',
@@ -52,6 +54,9 @@ session::SessionOptions read_options(Reader& reader);
 
 void put_request(Writer& out, const packages::Request& request);
 packages::Request read_request(Reader& reader);
+
+void put_build(Writer& out, const jobs::BuildRequest& request);
+jobs::BuildRequest read_build(Reader& reader);
 
 void put_error(Writer& out, const Error& error);
 Error read_error(Reader& reader);
