@@ -304,6 +304,32 @@ def protocols(bench: Bench) -> None:
     )
 
 
+def tasks(bench: Bench) -> None:
+    """Ten chains, each task of which makes a table from the one before."""
+    each = []
+    for count in (bench.scaled(100), bench.scaled(1_000)):
+        folder = bench.scratch / f"tasks-{count}"
+        folder.mkdir()
+        texts = [
+            f"CREATE TABLE t{i} AS SELECT "
+            + (f"n + 1 AS n FROM t{i - 10};" if i >= 10 else "0 AS n;")
+            for i in range(count)
+        ]
+        for number, text in enumerate(texts):
+            (folder / f"{count - number:04}.sql").write_text(text)
+        contest = Contest(
+            Work(
+                ["build", folder, "--date", "2024-02-29", "--dialect", "postgres"],
+                prepare=["sql", ""],
+            ),
+            Work(["--script", bench.script("theirs", "\n".join(texts))], prepare=["SELECT 1"]),
+            f"t{count - 1}",
+            1,
+        )
+        each.append(bench.compare(f"Build {count:,} tasks", contest) / count)
+    print_growth("The cost of a task among the many against the few", each[0], each[1], LINEAR / 10)
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     benchmark.__name__: benchmark
     for benchmark in (
@@ -321,6 +347,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
         pipeline,
         partitions,
         packages,
+        tasks,
         protocols,
     )
 }

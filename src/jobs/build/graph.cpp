@@ -16,7 +16,18 @@ namespace {
 using Indexes = std::vector<std::size_t>;
 
 // Of the tasks that use one object, each waits for the writers of an earlier turn.
-enum class Turn : std::uint8_t { drop, define, alter, need, clear, replace, add, update, read, consume };
+enum class Turn : std::uint8_t {
+  drop,
+  define,
+  alter,
+  need,
+  clear,
+  replace,
+  add,
+  update,
+  read,
+  consume
+};
 
 Turn turn_of(const Use& use, bool uses_dates) {
   if (use.defines) return Turn::define;
@@ -28,18 +39,6 @@ Turn turn_of(const Use& use, bool uses_dates) {
   if (use.adds()) return Turn::add;
   // A DELETE of a date makes room for its rows, and any other tidies up what has been loaded.
   return uses_dates && !use.reads ? Turn::clear : Turn::update;
-}
-
-enum class Turn : std::uint8_t { define, alter, need, clear, replace, add, update, read };
-
-Turn turn_of(const Use& use) {
-  if (use.defines && !use.needs && !use.reads) return Turn::define;
-  if (!use.changes_rows()) return use.defines ? Turn::alter : use.reads ? Turn::read : Turn::need;
-  // One that reads a table and then empties it is its consumer.
-  if (use.reads && !use.adds() && !use.updates) return Turn::read;
-  if (use.empties) return use.defines ? Turn::define : use.adds() ? Turn::replace : Turn::clear;
-  if (use.updates) return Turn::update;
-  return use.adds() ? Turn::add : Turn::clear;
 }
 
 // In an order in which each comes after its upstream, and otherwise by name. Those in or behind a
@@ -78,8 +77,11 @@ void spread(std::set<std::size_t>& found, const std::function<const Indexes&(std
 class GraphMaker {
  public:
   GraphMaker(const Setup& setup, session::Session& session)
-      : setup_(setup), tasks_(setup.project.tasks), survey_(survey_project(setup, session)),
-        graph_(tasks_.size()), reasons_(tasks_.size()) {}
+      : setup_(setup),
+        tasks_(setup.project.tasks),
+        survey_(survey_project(setup, session)),
+        graph_(tasks_.size()),
+        reasons_(tasks_.size()) {}
 
   Graph make() && {
     mark_parts();
@@ -121,19 +123,22 @@ class GraphMaker {
       const bool repeats = !use.empties && !use.deletes && !use.reads && !use.fills;
       if (repeats && (use.appends || use.logs)) (use.appends ? node.appends : logs).push_back(name);
       if (use.drops) node.drops.push_back(name);
-      node.updates = node.updates || use.updates || use.empties || tasks_[index].file == Project::settings_file;
+      node.updates = node.updates || use.updates || use.empties ||
+                     tasks_[index].file == Project::settings_file;
       changes_rows = changes_rows || use.changes_rows();
       does_more_than_log = does_more_than_log || (use.changes_rows() && !(repeats && use.logs));
     }
     // Beside other work, a row of VALUES is an entry in a log, which a second run should have too.
     if (!does_more_than_log) node.appends.insert(node.appends.end(), logs.begin(), logs.end());
-    node.runs_once = !node.writes.empty() && !changes_rows && !survey.is_opaque && !survey.uses_dates;
+    node.runs_once =
+        !node.writes.empty() && !changes_rows && !survey.is_opaque && !survey.uses_dates;
     node.runs_as_written = survey.runs_as_written;
     node.acts_outside = survey.acts_outside;
   }
 
   void add_edge(std::size_t from, std::size_t to, std::string_view object) {
-    if (from != to && reasons_[to].emplace(from, object).second) graph_[to].upstream.push_back(from);
+    if (from != to && reasons_[to].emplace(from, object).second)
+      graph_[to].upstream.push_back(from);
   }
 
   void add_declared_edges() {
@@ -150,20 +155,23 @@ class GraphMaker {
     std::map<std::size_t, std::set<std::size_t>> declared_above;
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
       if (graph_[i].upstream.empty()) continue;
-      spread(declared_above[i] = {i}, [&](std::size_t task) -> const Indexes& { return graph_[task].upstream; });
+      spread(declared_above[i] = {i},
+             [&](std::size_t task) -> const Indexes& { return graph_[task].upstream; });
     }
     for (auto& [name, users] : users_) {
       // Where no script makes the table, its load does.
-      const bool is_defined = std::ranges::count(users, Turn::define, &std::pair<Turn, std::size_t>::first) > 0;
+      const bool is_defined =
+          std::ranges::count(users, Turn::define, &std::pair<Turn, std::size_t>::first) > 0;
       for (auto& [turn, task] : users) {
         if (!is_defined && survey_.tasks[task].uses.at(name).makes_if_missing) turn = Turn::define;
       }
       const bool is_consumed = std::ranges::max(users).first == Turn::consume;
-for (const auto& [turn, writer] : users) {
+      for (const auto& [turn, writer] : users) {
         if (turn == Turn::need || (turn == Turn::read && !is_consumed)) continue;
         const auto declared = declared_above.find(writer);
         for (const auto& [later, task] : users) {
-          if (later > turn && (declared == declared_above.end() || !declared->second.contains(task)))
+          if (later > turn &&
+              (declared == declared_above.end() || !declared->second.contains(task)))
             add_edge(writer, task, name);
         }
       }
@@ -177,7 +185,8 @@ for (const auto& [turn, writer] : users) {
     std::set<std::string> dated;
     for (const std::size_t i : order) {
       is_dated[i] = survey_.tasks[i].uses_dates ||
-                    std::ranges::any_of(graph_[i].upstream, [&](std::size_t above) { return is_dated[above]; });
+                    std::ranges::any_of(graph_[i].upstream,
+                                        [&](std::size_t above) { return is_dated[above]; });
       for (const auto& [name, use] : survey_.tasks[i].uses) {
         if (use.empties) emptied.insert(name);
         if (use.adds() && is_dated[i]) dated.insert(name);
@@ -186,12 +195,13 @@ for (const auto& [turn, writer] : users) {
     for (const std::string& name : dated) {
       if (!emptied.contains(name)) continue;
       for (const auto& [turn, task] : users_[name]) {
-        if (turn < Turn::read && survey_.tasks[task].uses.at(name).changes_rows()) graph_[task].replaces = true;
+        if (turn < Turn::read && survey_.tasks[task].uses.at(name).changes_rows())
+          graph_[task].replaces = true;
       }
     }
   }
 
-Error cycle(const Indexes& order) const {
+  Error cycle(const Indexes& order) const {
     const std::set<std::size_t> free(order.begin(), order.end());
     const auto is_caught = [&](std::size_t task) { return !free.contains(task); };
     Indexes path{0};
@@ -202,11 +212,13 @@ Error cycle(const Indexes& order) const {
     std::vector<std::string> steps;
     for (std::size_t i = 0; i + 1 < path.size(); ++i) {
       const std::string& object = reasons_[path[i]].at(path[i + 1]);
-      steps.push_back(formatted("{} waits for {}{}", tasks_[path[i]].name, tasks_[path[i + 1]].name,
-                                object.empty() ? ", as kontor.yml says" : ", which writes " + object));
+      steps.push_back(
+          formatted("{} waits for {}{}", tasks_[path[i]].name, tasks_[path[i + 1]].name,
+                    object.empty() ? ", as kontor.yml says" : ", which writes " + object));
     }
     return {errors::bad_project,
-            "The tasks form a cycle: {}. Say which comes first with 'after' in kontor.yml.", join(steps, "; ")};
+            "The tasks form a cycle: {}. Say which comes first with 'after' in kontor.yml.",
+            join(steps, "; ")};
   }
 
   // A table is checked once all its writers are through, so the last of them waits for the others.
@@ -219,18 +231,23 @@ Error cycle(const Indexes& order) const {
       for (const auto& [name, use] : survey_.checks[check].uses) {
         if (!use.reads) continue;
         for (const auto& [turn, task] : users_[name]) {
-          if (turn >= Turn::read) readers.push_back(task);
-          else if (survey_.tasks[task].uses.at(name).changes_rows()) writers.push_back(task);
+          if (turn >= Turn::read)
+            readers.push_back(task);
+          else if (survey_.tasks[task].uses.at(name).changes_rows())
+            writers.push_back(task);
         }
       }
       if (writers.empty() && readers.empty())
-        throw Error(errors::bad_project, "kontor.yml has checks of {}, which no task reads or writes.",
+        throw Error(errors::bad_project,
+                    "kontor.yml has checks of {}, which no task reads or writes.",
                     join(setup_.project.checks[check].table, "."));
       if (writers.empty()) {
-        for (const std::size_t task : std::set(readers.begin(), readers.end())) graph_[task].prior_checks.push_back(check);
+        for (const std::size_t task : std::set(readers.begin(), readers.end()))
+          graph_[task].prior_checks.push_back(check);
         continue;
       }
-      const std::size_t last = std::ranges::max(writers, {}, [&](std::size_t task) { return place[task]; });
+      const std::size_t last =
+          std::ranges::max(writers, {}, [&](std::size_t task) { return place[task]; });
       for (const std::size_t task : writers) add_edge(task, last, "");
       graph_[last].checks.push_back(check);
     }
@@ -247,13 +264,16 @@ Error cycle(const Indexes& order) const {
 
 }  // namespace
 
-Graph graph_of(const Setup& setup, session::Session& session) { return GraphMaker(setup, session).make(); }
+Graph graph_of(const Setup& setup, session::Session& session) {
+  return GraphMaker(setup, session).make();
+}
 
 Graph graph_of(const Project& project, session::Session& session) {
   return graph_of(Setup(project, {}, {.environment = own_environment()}), session);
 }
 
-Indexes select_tasks(const Project& project, const Graph& graph, const std::vector<std::string>& selection) {
+Indexes select_tasks(const Project& project, const Graph& graph,
+                     const std::vector<std::string>& selection) {
   std::vector<Indexes> downstream(graph.size());
   for (std::size_t i = 0; i < graph.size(); ++i) {
     for (const std::size_t above : graph[i].upstream) downstream[above].push_back(i);
@@ -273,10 +293,13 @@ Indexes select_tasks(const Project& project, const Graph& graph, const std::vect
       if (!pattern.empty() && same_name(pattern, project.tasks[i].layer)) named.insert(i);
     }
     if (named.empty())
-      throw Error(errors::invalid_argument, "No task or layer is named '{}'.{}", excerpt(pattern), bind::suggestion(pattern, names));
+      throw Error(errors::invalid_argument, "No task or layer is named '{}'.{}", excerpt(pattern),
+                  bind::suggestion(pattern, names));
     std::set<std::size_t> above = named;
-    if (written.starts_with('+')) spread(above, [&](std::size_t task) -> const Indexes& { return graph[task].upstream; });
-    if (written.ends_with('+')) spread(named, [&](std::size_t task) -> const Indexes& { return downstream[task]; });
+    if (written.starts_with('+'))
+      spread(above, [&](std::size_t task) -> const Indexes& { return graph[task].upstream; });
+    if (written.ends_with('+'))
+      spread(named, [&](std::size_t task) -> const Indexes& { return downstream[task]; });
     chosen.merge(above);
     chosen.merge(named);
   }

@@ -65,7 +65,7 @@ class TaskHistory {
 
   // The last run of each task and date, on the project's most recent dates.
   std::vector<TaskRun> grid(std::string_view project, int dates);
-  // With the latest first.
+  // The last thousand, with the latest first. An empty task or date stands for any.
   std::vector<TaskRun> runs(std::string_view project, std::string_view task, std::string_view date);
   std::optional<TaskRun> run(std::int64_t number);
   std::string log(std::int64_t number);
