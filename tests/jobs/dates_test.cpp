@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include "base/error.h"
 #include "jobs/project/parameters.h"
 #include "types/calendar.h"
 
