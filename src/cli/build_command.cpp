@@ -8,7 +8,8 @@
 
 namespace kontor::cli {
 
-bool build_project(jobs::BuildRequest request, const Options& options, Console& console, Supervisor& supervisor) {
+bool build_project(jobs::BuildRequest request, const Options& options, Console& console,
+                   Supervisor& supervisor) {
   request.folder = std::filesystem::absolute(request.folder);
   request.connections = options.connections;
   request.environment = jobs::own_environment();
@@ -20,7 +21,8 @@ bool build_project(jobs::BuildRequest request, const Options& options, Console& 
   session::Connection& connection = *opened.connection;
   Printer printer(console, options.format, connection, nullptr);
   return supervisor.watch(connection, [&] {
-    return opened.warehouse ? jobs::build(dynamic_cast<session::Session&>(connection), options.session, request, printer)
+    return opened.warehouse ? jobs::build(dynamic_cast<session::Session&>(connection),
+                                          options.session, request, printer)
                             : server::local::build(connection, options.session, request, printer);
   });
 }

@@ -7,6 +7,7 @@
 
 namespace kontor::cli {
 
-bool build_project(jobs::BuildRequest request, const Options& options, Console& console, Supervisor& supervisor);
+bool build_project(jobs::BuildRequest request, const Options& options, Console& console,
+                   Supervisor& supervisor);
 
 }  // namespace kontor::cli

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "cli/backup_commands.h"
+#include "cli/build_command.h"
 #include "cli/check_command.h"
 #include "cli/cluster_commands.h"
 #include "cli/commands.h"
@@ -18,7 +19,6 @@
 #include "cli/serve_command.h"
 #include "files/format_file.h"
 #include "files/location.h"
-#include "cli/build_command.h"
 
 namespace kontor::cli {
 namespace {
@@ -230,22 +230,44 @@ class Arguments {
   }
 
   void add_build() {
-    build_ = app_.add_subcommand("build", "Run a folder of tasks in the order of what they read and write");
+    build_ = app_.add_subcommand("build",
+                                 "Run a folder of tasks in the order of what they read and write");
     jobs::BuildRequest& request = building_;
-    build_->add_option("DIR", request.folder, "The project")->required()->type_name("")->check(CLI::ExistingDirectory.description(""));
-    CLI::Option* from = build_->add_option("--from", request.from, "The first business date of a backfill")->type_name("DATE");
-    CLI::Option* to = build_->add_option("--to", request.to, "Its last one")->type_name("DATE")->needs(from);
+    build_->add_option("DIR", request.folder, "The project")
+        ->required()
+        ->type_name("")
+        ->check(CLI::ExistingDirectory.description(""));
+    CLI::Option* from =
+        build_->add_option("--from", request.from, "The first business date of a backfill")
+            ->type_name("DATE");
+    CLI::Option* to =
+        build_->add_option("--to", request.to, "Its last one")->type_name("DATE")->needs(from);
     from->needs(to);
-    build_->add_option_function<std::string>("--date", [&](const std::string& date) { request.from = request.to = date; },
-                                             "The business date; yesterday by default")->type_name("DATE")->excludes(from);
-    build_->add_option_function<std::string>("-s,--select", [&](const std::string& name) { request.select.push_back(name); },
-                                             "A task or a layer; +NAME adds its upstream and NAME+ its downstream")->type_name("NAME")->trigger_on_parse();
+    build_
+        ->add_option_function<std::string>(
+            "--date", [&](const std::string& date) { request.from = request.to = date; },
+            "The business date; yesterday by default")
+        ->type_name("DATE")
+        ->excludes(from);
+    build_
+        ->add_option_function<std::string>(
+            "-s,--select", [&](const std::string& name) { request.select.push_back(name); },
+            "A task or a layer; +NAME adds its upstream and NAME+ its downstream")
+        ->type_name("NAME")
+        ->trigger_on_parse();
     build_->add_flag("--plan", request.only_plans, "Only show what would run, and why");
     build_->add_flag("--force", request.force, "Also run what has succeeded");
-    build_->add_flag("--append-again", request.append_again, "Let a task that only appends do so a second time");
+    build_->add_flag("--append-again", request.append_again,
+                     "Let a task that only appends do so a second time");
     const auto within = CLI::Range(1, jobs::BuildRequest::max_parallel).description("");
-    build_->add_option("--parallel", request.parallel, "Tasks at once")->type_name("N")->check(within)->capture_default_str();
-    build_->add_option("--parallel-dates", request.parallel_dates, "Dates at once")->type_name("N")->check(within)->capture_default_str();
+    build_->add_option("--parallel", request.parallel, "Tasks at once")
+        ->type_name("N")
+        ->check(within)
+        ->capture_default_str();
+    build_->add_option("--parallel-dates", request.parallel_dates, "Dates at once")
+        ->type_name("N")
+        ->check(within)
+        ->capture_default_str();
   }
 
   void add_lineage() {
@@ -398,7 +420,8 @@ class Arguments {
     }
     if (app_.get_subcommands().empty())
       throw CLI::ValidationError(
-          "give a command: run, sql, check, dtexec, import, build, lineage, serve, init, move, backup or "
+          "give a command: run, sql, check, dtexec, import, build, lineage, serve, init, move, "
+          "backup or "
           "restore");
     for (const CLI::App* command : {serve_, init_, move_, backup_, restore_}) {
       for (const char* option : {"--database", "--user", "--set", "--connection", "--registry",
@@ -412,8 +435,9 @@ class Arguments {
     if (app_.remaining_size(true) > 0) {
       throw CLI::ValidationError("there are too many arguments; put a script's text in quotes");
     }
-    if (build_->parsed() && !options_.registry.empty()) throw CLI::ValidationError("--registry", "it is not for build");
-if (import_command_->parsed() && options_.session.language != Language::tsql)
+    if (build_->parsed() && !options_.registry.empty())
+      throw CLI::ValidationError("--registry", "it is not for build");
+    if (import_command_->parsed() && options_.session.language != Language::tsql)
       throw CLI::ValidationError("--dialect", "import writes T-SQL");
     if (options_.limits.memory.value_or(least_memory) < least_memory) {
       throw CLI::ValidationError("--memory", "give at least 32MB, with its unit");
@@ -427,8 +451,8 @@ if (import_command_->parsed() && options_.session.language != Language::tsql)
         throw CLI::ValidationError("--format parquet needs --output");
       return;
     }
-    if (check_->parsed() || import_command_->parsed() || lineage_command_->parsed() || build_->parsed() ||
-        files::kind_of(output) == files::LocationKind::url) {
+    if (check_->parsed() || import_command_->parsed() || lineage_command_->parsed() ||
+        build_->parsed() || files::kind_of(output) == files::LocationKind::url) {
       throw CLI::ValidationError("--output", "it is for run and sql, and names a local file");
     }
     const std::string extension = ascii_lower(output.substr(output.rfind('.') + 1));
@@ -455,7 +479,7 @@ if (import_command_->parsed() && options_.session.language != Language::tsql)
   CLI::App* dtexec_ = nullptr;
   CLI::App* import_command_ = nullptr;
   CLI::App* build_ = nullptr;
-CLI::App* serve_ = nullptr;
+  CLI::App* serve_ = nullptr;
   CLI::App* backup_ = nullptr;
   CLI::App* restore_ = nullptr;
   CLI::App* init_ = nullptr;
@@ -465,7 +489,7 @@ CLI::App* serve_ = nullptr;
   LineageRequest lineage_;
   Import import_;
   jobs::BuildRequest building_;
-Serving serving_;
+  Serving serving_;
   Options options_;
 
   std::vector<std::string> files_;

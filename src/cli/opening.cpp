@@ -51,7 +51,8 @@ void require_warehouse(const Options& options) {
                 options.warehouse);
 }
 
-OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor, std::optional<session::Sharing> sharing) {
+OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor,
+                         std::optional<session::Sharing> sharing) {
   OpenSession opened;
   persist(console, supervisor, [&] {
     opened.connection = server::local::connect(options.warehouse, options.session);

@@ -20,7 +20,8 @@ struct OpenSession {
 // Opening would make an empty one, and a mistyped name would give a copy of nothing.
 void require_warehouse(const Options& options);
 
-OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor, std::optional<session::Sharing> sharing = {});
+OpenSession open_session(const Options& options, Console& console, const Supervisor& supervisor,
+                         std::optional<session::Sharing> sharing = {});
 
 // Throws if it is served already.
 std::unique_ptr<session::Warehouse> open_to_serve(const Options& options, session::Sharing sharing,

@@ -2,12 +2,10 @@
 
 #include <filesystem>
 
-
-
 #include "cli/printer.h"
 #include "files/text_file.h"
-#include "server/local/client.h"
 #include "jobs/build/build.h"
+#include "server/local/client.h"
 
 namespace kontor::cli {
 namespace {
@@ -36,7 +34,8 @@ packages::Request request_for(const std::string& file, const Options& options) {
   packages::Request request{.file = file,
                             .package = options.package,
                             .values = options.session.variables,
-                            .targets = options.connections, .environment = jobs::own_environment()};
+                            .targets = options.connections,
+                            .environment = jobs::own_environment()};
   if (!options.registry.empty()) request.registry = files::read_text_file(options.registry);
   return request;
 }

@@ -129,7 +129,8 @@ void back_up(Runtime& runtime, const std::string& folder, const std::string& pas
   runtime.warehouse.requests().copy_to(backup.path);
   PackageHistory::copy(runtime.warehouse.folder(), backup.path);
   agent::History::copy(runtime.warehouse.folder(), backup.path);
-  SqliteFile::copy(fs::path(runtime.warehouse.folder()) / task_history_file, backup.path / task_history_file);
+  SqliteFile::copy(fs::path(runtime.warehouse.folder()) / task_history_file,
+                   backup.path / task_history_file);
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(backup.path)) {
     if (entry.is_regular_file())
       manifest["files"][entry.path().lexically_relative(backup.path)] =

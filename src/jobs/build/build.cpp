@@ -7,12 +7,12 @@
 #include <sys/file.h>
 
 #include "base/text.h"
+#include "catalog/built_in.h"
 #include "engine/memory_rows.h"
 #include "jobs/build/dispatcher.h"
 #include "jobs/errors.h"
 #include "session/private_file.h"
 #include "types/calendar.h"
-#include "catalog/built_in.h"
 
 namespace kontor::jobs {
 namespace {
@@ -20,9 +20,12 @@ namespace {
 // One build of a project runs at a time, since each decides by the records that it has read.
 class ProjectLock {
  public:
-  ProjectLock(const session::Warehouse& warehouse, const Project& project, session::Output& output, const Cancellation& cancellation)
-      : file_(formatted("{}/build-{}", warehouse.folder(), digest_of(name_key(project.name))), O_RDONLY | O_CREAT) {
-    for (bool has_said = false; flock(file_.descriptor(), LOCK_EX | LOCK_NB) != 0; has_said = true) {
+  ProjectLock(const session::Warehouse& warehouse, const Project& project, session::Output& output,
+              const Cancellation& cancellation)
+      : file_(formatted("{}/build-{}", warehouse.folder(), digest_of(name_key(project.name))),
+              O_RDONLY | O_CREAT) {
+    for (bool has_said = false; flock(file_.descriptor(), LOCK_EX | LOCK_NB) != 0;
+         has_said = true) {
       file_.check(errno == EWOULDBLOCK, "lock");
       if (!has_said) output.message(formatted("Waiting for another build of {}.", project.name));
       cancellation.throw_if_requested();
@@ -34,58 +37,77 @@ class ProjectLock {
   session::OpenFile file_;
 };
 
-std::pair<BusinessTime, BusinessTime> times_of(const Project& project, const BuildRequest& request) {
-  if (request.parallel < 1 || request.parallel > BuildRequest::max_parallel || request.parallel_dates < 1 ||
-      request.parallel_dates > BuildRequest::max_parallel)
-    throw Error(errors::limit_exceeded, "From 1 to {} tasks and dates can run at once.", BuildRequest::max_parallel);
+std::pair<BusinessTime, BusinessTime> times_of(const Project& project,
+                                               const BuildRequest& request) {
+  if (request.parallel < 1 || request.parallel > BuildRequest::max_parallel ||
+      request.parallel_dates < 1 || request.parallel_dates > BuildRequest::max_parallel)
+    throw Error(errors::limit_exceeded, "From 1 to {} tasks and dates can run at once.",
+                BuildRequest::max_parallel);
   if (request.from.empty() && request.to.empty()) {
     const BusinessTime now = business_time_at(project, current_time().utc_ticks);
     return {now, now};
   }
   const BusinessTime first = read_business_time(request.from, project.cycle);
-  const BusinessTime last = read_business_time(request.to.empty() ? request.from : request.to, project.cycle, true);
+  const BusinessTime last =
+      read_business_time(request.to.empty() ? request.from : request.to, project.cycle, true);
   if (last < first) throw Error(errors::invalid_argument, "The last date lies before the first.");
   if ((last - first) / length_of(project.cycle) >= BuildRequest::max_times)
-    throw Error(errors::limit_exceeded, "One build covers at most {} business dates.", BuildRequest::max_times);
+    throw Error(errors::limit_exceeded, "One build covers at most {} business dates.",
+                BuildRequest::max_times);
   return {first, last};
 }
 
-void show_plan(const Project& project, const Graph& graph, const std::vector<std::size_t>& selected, Planner& planner,
-               std::pair<BusinessTime, BusinessTime> times, session::Output& output, const Cancellation& cancellation) {
+void show_plan(const Project& project, const Graph& graph, const std::vector<std::size_t>& selected,
+               Planner& planner, std::pair<BusinessTime, BusinessTime> times,
+               session::Output& output, const Cancellation& cancellation) {
   // In the order of Action.
-  static constexpr auto actions = std::to_array<std::string_view>({"skip", "run", "run", "check", "refuse", "block"});
+  static constexpr auto actions =
+      std::to_array<std::string_view>({"skip", "run", "run", "check", "refuse", "block"});
   std::vector<session::ResultColumn> columns;
-  for (const char* name : {"date", "task", "layer", "action", "reason", "after"}) columns.push_back({name, string_type});
+  for (const char* name : {"date", "task", "layer", "action", "reason", "after"})
+    columns.push_back({name, string_type});
   const std::vector<Type> types(columns.size(), string_type);
   output.begin_result(columns);
-  for (BusinessTime time = times.first; time <= times.second && !cancellation.requested(); time += length_of(project.cycle)) {
+  for (BusinessTime time = times.first; time <= times.second && !cancellation.requested();
+       time += length_of(project.cycle)) {
     Day day = planner.begin(time);
     planner.pretend(day);
     std::vector<Row> rows;
     for (const std::size_t task : selected) {
       std::vector<std::string> after;
-      for (const std::size_t above : graph[task].upstream) after.push_back(project.tasks[above].name);
+      for (const std::size_t above : graph[task].upstream)
+        after.push_back(project.tasks[above].name);
       const Decision& decision = day.plan[rows.size()];
       rows.push_back({day.date, project.tasks[task].name, project.tasks[task].layer,
-                      actions.at(static_cast<std::size_t>(decision.action)), decision.reason, join(after, ", ")});
+                      actions.at(static_cast<std::size_t>(decision.action)), decision.reason,
+                      join(after, ", ")});
     }
-    engine::send_rows(rows, types, [&](std::span<const Vector> vectors, std::size_t count) { output.rows(vectors, count); });
+    engine::send_rows(rows, types, [&](std::span<const Vector> vectors, std::size_t count) {
+      output.rows(vectors, count);
+    });
   }
   output.end_result();
 }
 
 }  // namespace
 
-bool build(session::Warehouse& warehouse, const session::SessionOptions& options, const BuildRequest& request,
-           session::Output& output, const Cancellation& cancellation) try {
+bool build(session::Warehouse& warehouse, const session::SessionOptions& options,
+           const BuildRequest& request, session::Output& output,
+           const Cancellation& cancellation) try {
   const Project project = read_project(request.folder, options.language);
   if (project.tasks.empty())
-    throw Error(errors::bad_project, "'{}' has no tasks: no .sql, .hql, .pgsql, .dtsx or .ispac file, and no load in kontor.yml.", request.folder);
+    throw Error(errors::bad_project,
+                "'{}' has no tasks: no .sql, .hql, .pgsql, .dtsx or .ispac file, and no load in "
+                "kontor.yml.",
+                request.folder);
   const Setup setup(project, options, request);
   const auto times = times_of(project, request);
   std::optional<ProjectLock> lock;
   if (!request.only_plans) lock.emplace(warehouse, project, output, cancellation);
-  session::Session session(warehouse, {.database = options.database, .login = options.login, .mounts = setup.base.mounts, .client = setup.base.client});
+  session::Session session(warehouse, {.database = options.database,
+                                       .login = options.login,
+                                       .mounts = setup.base.mounts,
+                                       .client = setup.base.client});
   const Graph graph = graph_of(setup, session);
   const std::vector<std::size_t> selected = select_tasks(project, graph, request.select);
   Planner planner(setup, graph, selected, session);
@@ -106,10 +128,15 @@ bool build(session::Warehouse& warehouse, const session::SessionOptions& options
     const std::scoped_lock held(saying);
     output.error(error);
   };
-  const Site site{warehouse, setup, graph, planner.records, history,
-                  options.login.empty() ? std::string(catalog::administrator) : options.login, say};
-  const Tally tally = Dispatcher(site, planner, selected, report).run(times.first, times.second, cancellation);
-  output.message(formatted("{} succeeded, {} skipped, {} failed, {} not run.", tally.ran, tally.skipped, tally.failed, tally.blocked));
+  const Site site{
+      warehouse, setup,
+      graph,     planner.records,
+      history,   options.login.empty() ? std::string(catalog::administrator) : options.login,
+      say};
+  const Tally tally =
+      Dispatcher(site, planner, selected, report).run(times.first, times.second, cancellation);
+  output.message(formatted("{} succeeded, {} skipped, {} failed, {} not run.", tally.ran,
+                           tally.skipped, tally.failed, tally.blocked));
   cancellation.throw_if_requested();
   return tally.failed == 0 && tally.blocked == 0;
 } catch (const Error& error) {
@@ -117,7 +144,8 @@ bool build(session::Warehouse& warehouse, const session::SessionOptions& options
   return false;
 }
 
-bool build(session::Session& session, const session::SessionOptions& options, const BuildRequest& request, session::Output& output) {
+bool build(session::Session& session, const session::SessionOptions& options,
+           const BuildRequest& request, session::Output& output) {
   bool has_succeeded = false;
   session.work(output, [&](session::Runtime& runtime) {
     has_succeeded = build(runtime.warehouse, options, request, output, runtime.cancellation);

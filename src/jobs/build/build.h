@@ -28,7 +28,7 @@ struct BuildRequest {
   // Whether nobody has asked for it, as for a schedule's run. A task that has failed after
   // committing a part of its work is then not run again.
   bool is_automatic = false;
-// How many tasks run at once, and over how many business times.
+  // How many tasks run at once, and over how many business times.
   int parallel = 4;
   int parallel_dates = 1;
   // Gives the tasks in their order, and what would become of each, as a result.
@@ -37,7 +37,7 @@ struct BuildRequest {
   std::vector<std::pair<std::string, std::string>> connections;
   // What they and packages' configurations read.
   std::vector<std::pair<std::string, std::string>> environment;
-// Whether packages may run processes and scripts, and the project may mount folders, name outside
+  // Whether packages may run processes and scripts, and the project may mount folders, name outside
   // connections and read the environment.
   bool is_trusted = true;
 };
@@ -51,6 +51,7 @@ std::vector<std::pair<std::string, std::string>> own_environment();
 bool build(session::Warehouse& warehouse, const session::SessionOptions& options,
            const BuildRequest& request, session::Output& output, const Cancellation& cancellation);
 // The same as a request of this session, which is cancelled with it.
-bool build(session::Session& session, const session::SessionOptions& options, const BuildRequest& request, session::Output& output);
+bool build(session::Session& session, const session::SessionOptions& options,
+           const BuildRequest& request, session::Output& output);
 
 }  // namespace kontor::jobs

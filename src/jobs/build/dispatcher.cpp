@@ -7,8 +7,14 @@
 
 namespace kontor::jobs {
 
-Dispatcher::Dispatcher(const Site& site, Planner& planner, const std::vector<std::size_t>& selected, std::function<void(const Error&)> report)
-    : site_(site), tasks_(site.setup.project.tasks), planner_(planner), selected_(selected), report_(std::move(report)), downstream_(tasks_.size()) {
+Dispatcher::Dispatcher(const Site& site, Planner& planner, const std::vector<std::size_t>& selected,
+                       std::function<void(const Error&)> report)
+    : site_(site),
+      tasks_(site.setup.project.tasks),
+      planner_(planner),
+      selected_(selected),
+      report_(std::move(report)),
+      downstream_(tasks_.size()) {
   const std::set<std::size_t> chosen(selected.begin(), selected.end());
   for (const std::size_t task : selected) {
     for (const std::size_t above : site.graph[task].upstream) {
@@ -25,7 +31,8 @@ Tally Dispatcher::run(BusinessTime first, BusinessTime last, const Cancellation&
     while (!fronts_.empty() && fronts_.front().left == 0) fronts_.pop_front();
     if (workers_.empty() && (is_stopping || (fronts_.empty() && next > last))) break;
     try {
-      if (!is_stopping && next <= last && std::ssize(fronts_) < site_.setup.request.parallel_dates) {
+      if (!is_stopping && next <= last &&
+          std::ssize(fronts_) < site_.setup.request.parallel_dates) {
         open(std::exchange(next, next + length_of(site_.setup.project.cycle)));
         continue;
       }
@@ -34,7 +41,8 @@ Tally Dispatcher::run(BusinessTime first, BusinessTime last, const Cancellation&
       fault = error;
     }
     std::unique_lock lock(mutex_);
-    has_ended_.wait_for(lock, std::chrono::milliseconds(20), [&] { return std::ranges::any_of(workers_, &Worker::is_over); });
+    has_ended_.wait_for(lock, std::chrono::milliseconds(20),
+                        [&] { return std::ranges::any_of(workers_, &Worker::is_over); });
   }
   if (fault) throw Error(*fault);
   return tally_;
@@ -43,12 +51,14 @@ Tally Dispatcher::run(BusinessTime first, BusinessTime last, const Cancellation&
 void Dispatcher::open(BusinessTime time) {
   Front& front = fronts_.emplace_back(Front{.day = planner_.begin(time)});
   // A forced run that would be refused half-way is not begun.
-  if (site_.setup.request.force && std::ranges::count(front.day.plan, Action::refuse, &Decision::action) > 0) {
+  if (site_.setup.request.force &&
+      std::ranges::count(front.day.plan, Action::refuse, &Decision::action) > 0) {
     for (std::size_t i = 0; i < selected_.size(); ++i) {
       const Decision& decision = front.day.plan[i];
       ++(decision.action == Action::refuse ? tally_.failed : tally_.blocked);
       if (decision.action == Action::refuse)
-        report_({errors::unsafe_run, "{}It is not run: {}.", prefix_of(front, selected_[i]), decision.reason});
+        report_({errors::unsafe_run, "{}It is not run: {}.", prefix_of(front, selected_[i]),
+                 decision.reason});
     }
     fronts_.pop_back();
     return;
@@ -67,7 +77,9 @@ void Dispatcher::open(BusinessTime time) {
 
 bool Dispatcher::may_start(const Front& front, std::size_t task) const {
   const TaskNode& node = site_.graph[task];
-  if (std::ranges::any_of(node.writes, [&](const std::string& name) { return being_written_.contains(name); })) return false;
+  if (std::ranges::any_of(node.writes,
+                          [&](const std::string& name) { return being_written_.contains(name); }))
+    return false;
   if (node.writes.empty() && !tasks_[task].depends_on_past) return true;
   for (auto earlier = fronts_.begin(); &*earlier != &front; ++earlier) {
     if (earlier->progress[task] < Progress::succeeded) return false;
@@ -79,7 +91,8 @@ bool Dispatcher::may_start(const Front& front, std::size_t task) const {
 bool Dispatcher::advance() {
   if (std::ssize(workers_) >= site_.setup.request.parallel) return false;
   for (Front& front : fronts_) {
-    const auto found = std::ranges::find_if(front.ready, [&](std::size_t task) { return may_start(front, task); });
+    const auto found =
+        std::ranges::find_if(front.ready, [&](std::size_t task) { return may_start(front, task); });
     if (found == front.ready.end()) continue;
     const std::size_t task = *found;
     front.ready.erase(found);
@@ -96,7 +109,8 @@ std::string Dispatcher::prefix_of(const Front& front, std::size_t task) const {
 void Dispatcher::start(Front& front, std::size_t task) {
   for (const std::size_t above : site_.graph[task].upstream) {
     if (front.progress[above] == Progress::failed)
-      return turn_down(front, task, {Action::block, formatted("it waits for {}", tasks_[above].name)});
+      return turn_down(front, task,
+                       {Action::block, formatted("it waits for {}", tasks_[above].name)});
   }
   const Decision decision = planner_.decide(front.day, task);
   if (decision.action >= Action::refuse) return turn_down(front, task, decision);
@@ -106,8 +120,9 @@ void Dispatcher::start(Front& front, std::size_t task) {
   }
   Worker& worker = workers_.emplace_back(
       site_, front,
-      Assignment{task, front.day.time, planner_.date_for(front.day, task), decision.action, planner_.next_stamp(),
-                 front.day.fingerprints[task], planner_.digest_of_checks(task)},
+      Assignment{task, front.day.time, planner_.date_for(front.day, task), decision.action,
+                 planner_.next_stamp(), front.day.fingerprints[task],
+                 planner_.digest_of_checks(task)},
       planner_.standing(front.day, task));
   front.progress[task] = Progress::running;
   being_written_.insert(site_.graph[task].writes.begin(), site_.graph[task].writes.end());
@@ -121,14 +136,19 @@ void Dispatcher::start(Front& front, std::size_t task) {
 
 void Dispatcher::turn_down(Front& front, std::size_t task, const Decision& decision) {
   const bool is_refused = decision.action == Action::refuse;
-  TaskRun run{.project = site_.setup.project.name, .task = tasks_[task].name, .date = front.day.date, .login = site_.login,
-              .status = is_refused ? TaskStatus::failed : TaskStatus::blocked, .start = current_time().utc_ticks,
+  TaskRun run{.project = site_.setup.project.name,
+              .task = tasks_[task].name,
+              .date = front.day.date,
+              .login = site_.login,
+              .status = is_refused ? TaskStatus::failed : TaskStatus::blocked,
+              .start = current_time().utc_ticks,
               .error = formatted("It is not run: {}.", decision.reason)};
   run.end = run.start;
   site_.history.begin(run);
   site_.history.end(run, run.error);
   ++(is_refused ? tally_.failed : tally_.blocked);
-  is_refused ? report_({errors::unsafe_run, "{}{}", prefix_of(front, task), run.error}) : site_.say(prefix_of(front, task) + run.error);
+  is_refused ? report_({errors::unsafe_run, "{}{}", prefix_of(front, task), run.error})
+             : site_.say(prefix_of(front, task) + run.error);
   end(front, task, false);
 }
 
@@ -171,9 +191,11 @@ void Dispatcher::take_result(Worker& worker) {
   } else {
     ++tally_.ran;
     const TaskRun& result = runner.result;
-    site_.say(formatted("{}{} in {:.2f} s{}.", prefix, runner.assignment.action == Action::check ? "Checked" : "Done",
-                        static_cast<double>(*result.end - result.start) / ticks_per_second,
-                        result.rows == 0 ? "" : formatted(", {} row{}", result.rows, result.rows == 1 ? "" : "s")));
+    site_.say(formatted(
+        "{}{} in {:.2f} s{}.", prefix,
+        runner.assignment.action == Action::check ? "Checked" : "Done",
+        static_cast<double>(*result.end - result.start) / ticks_per_second,
+        result.rows == 0 ? "" : formatted(", {} row{}", result.rows, result.rows == 1 ? "" : "s")));
   }
   end(worker.front, task, !runner.error);
 }

@@ -24,7 +24,8 @@ struct Tally {
 class Dispatcher {
  public:
   // `report` takes what has failed, on the thread of run().
-  Dispatcher(const Site& site, Planner& planner, const std::vector<std::size_t>& selected, std::function<void(const Error&)> report);
+  Dispatcher(const Site& site, Planner& planner, const std::vector<std::size_t>& selected,
+             std::function<void(const Error&)> report);
 
   Tally run(BusinessTime first, BusinessTime last, const Cancellation& cancellation);
 

@@ -28,7 +28,7 @@ struct TaskNode {
   bool updates = false;
   // Whether it only defines objects, in the same way on every date, and so runs once for all.
   bool runs_once = false;
-  
+
   // Whether it has transactions or TRY/CATCH of its own, and so does not commit as a whole.
   bool runs_as_written = false;
   // Whether it may change anything but the warehouse.

@@ -1,11 +1,11 @@
 #include "jobs/build/planner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "jobs/build/task_session.h"
 #include "jobs/checks/checks.h"
 #include "jobs/order/directory.h"
-#include <ranges>
 
 namespace kontor::jobs {
 namespace {
@@ -13,13 +13,21 @@ namespace {
 using State = Record::State;
 
 bool covers(const std::vector<std::string>& objects, const std::string& name) {
-  return std::ranges::any_of(objects, [&](const std::string& each) { return name == each || name.starts_with(each + '.'); });
+  return std::ranges::any_of(objects, [&](const std::string& each) {
+    return name == each || name.starts_with(each + '.');
+  });
 }
 
 }  // namespace
 
-Planner::Planner(const Setup& setup, const Graph& graph, const std::vector<std::size_t>& selected, session::Session& session)
-    : records(setup.project.name), setup_(setup), tasks_(setup.project.tasks), graph_(graph), selected_(selected), session_(session) {
+Planner::Planner(const Setup& setup, const Graph& graph, const std::vector<std::size_t>& selected,
+                 session::Session& session)
+    : records(setup.project.name),
+      setup_(setup),
+      tasks_(setup.project.tasks),
+      graph_(graph),
+      selected_(selected),
+      session_(session) {
   past_.once = read("");
   TaskLog unused;
   session_.work(unused, [&](session::Runtime& runtime) {
@@ -27,10 +35,13 @@ Planner::Planner(const Setup& setup, const Graph& graph, const std::vector<std::
     for (const auto& [name, career] : careers) stamp_ = std::max(stamp_, career.stamp);
     const Directory directory(runtime);
     // Names in parentheses stand for several objects.
-    const auto is_missing = [&](const std::string& name) { return !name.ends_with(')') && directory.stored(name) == nullptr; };
+    const auto is_missing = [&](const std::string& name) {
+      return !name.ends_with(')') && directory.stored(name) == nullptr;
+    };
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
       held_dates_.push_back(past_.careers.emplace_back(careers[tasks_[i].name]).last_date);
-      if (graph_[i].runs_once && std::ranges::any_of(graph_[i].writes, is_missing)) past_.undone.insert(i);
+      if (graph_[i].runs_once && std::ranges::any_of(graph_[i].writes, is_missing))
+        past_.undone.insert(i);
     }
   });
 }
@@ -41,7 +52,8 @@ std::vector<std::optional<Record>> Planner::read(const std::string& date) {
   session_.work(unused, [&](session::Runtime& runtime) { found = records.of_date(runtime, date); });
   std::vector<std::optional<Record>> all(tasks_.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (const auto record = found.find(tasks_[i].name); record != found.end()) all[i] = record->second;
+    if (const auto record = found.find(tasks_[i].name); record != found.end())
+      all[i] = record->second;
   }
   return all;
 }
@@ -63,7 +75,8 @@ Day Planner::begin(BusinessTime time) {
   day.was_complete = true;
   for (const std::size_t task : selected_) {
     if (!tasks_[task].is_enabled) continue;
-    day.fingerprints[task] = fingerprint_of(setup_, tasks_[task], setup_.parameters_for(tasks_[task], time));
+    day.fingerprints[task] =
+        fingerprint_of(setup_, tasks_[task], setup_.parameters_for(tasks_[task], time));
     const std::optional<Record>& record = record_of(day, task);
     day.was_complete = day.was_complete && record && record->state == State::done;
   }
@@ -75,14 +88,18 @@ std::vector<Decision> Planner::simulate(Day& day) {
   std::vector<Decision> plan;
   std::vector<bool> has_failed(tasks_.size());
   for (const std::size_t task : selected_) {
-    const auto failed = std::ranges::find_if(graph_[task].upstream, [&](std::size_t above) { return has_failed[above]; });
+    const auto failed = std::ranges::find_if(graph_[task].upstream,
+                                             [&](std::size_t above) { return has_failed[above]; });
     const Decision& decision = plan.emplace_back(
-        failed != graph_[task].upstream.end() ? Decision{Action::block, formatted("it waits for {}", tasks_[*failed].name)} : decide(day, task));
+        failed != graph_[task].upstream.end()
+            ? Decision{Action::block, formatted("it waits for {}", tasks_[*failed].name)}
+            : decide(day, task));
     has_failed[task] = decision.action >= Action::refuse;
     if (decision.action == Action::skip || has_failed[task]) continue;
     Standing next = standing(day, task);
     Record record = next.record.value_or(Record());
-    record = {State::done, next_stamp(), decision.action == Action::run ? stamp_ : record.changed, day.fingerprints[task], digest_of_checks(task)};
+    record = {State::done, next_stamp(), decision.action == Action::run ? stamp_ : record.changed,
+              day.fingerprints[task], digest_of_checks(task)};
     if (decision.runs()) next.career.last_date = day.date;
     if (next.career.first_date.empty()) next.career.first_date = day.date;
     take(day, task, {record, next.career}, decision.runs());
@@ -97,7 +114,8 @@ void Planner::find_restores(Day& day) {
     const Past past = past_;
     // Earlier dates that are still under way are expected to succeed.
     for (const std::size_t task : selected_) {
-      if (tasks_[task].depends_on_past) past_.earlier.try_emplace({day.time - length_of(setup_.project.cycle), task});
+      if (tasks_[task].depends_on_past)
+        past_.earlier.try_emplace({day.time - length_of(setup_.project.cycle), task});
     }
     Day trial = day;
     day.plan = simulate(trial);
@@ -108,13 +126,16 @@ void Planner::find_restores(Day& day) {
   const std::set<std::size_t> chosen(selected_.begin(), selected_.end());
   bool has_found = false;
   for (const std::size_t task : selected_ | std::views::reverse) {
-    
-    for (const std::size_t above : will_run[task] ? graph_[task].upstream : std::vector<std::size_t>()) {
+    for (const std::size_t above :
+         will_run[task] ? graph_[task].upstream : std::vector<std::size_t>()) {
       const std::string& held = held_dates_[above];
-      if (!graph_[above].replaces || !tasks_[above].is_enabled || held.empty() || held == day.date) continue;
+      if (!graph_[above].replaces || !tasks_[above].is_enabled || held.empty() || held == day.date)
+        continue;
       has_found = true;
-      if (chosen.contains(above)) will_run[above] = day.must_restore[above] = true;
-      else day.misled[task] = above;
+      if (chosen.contains(above))
+        will_run[above] = day.must_restore[above] = true;
+      else
+        day.misled[task] = above;
     }
   }
   if (has_found) will_run = tried();
@@ -125,7 +146,8 @@ void Planner::find_restores(Day& day) {
 
 std::string Planner::digest_of_checks(std::size_t task) const {
   std::string all;
-  for (const std::size_t check : graph_[task].checks) all += definition_of(setup_.project.checks[check]);
+  for (const std::size_t check : graph_[task].checks)
+    all += definition_of(setup_.project.checks[check]);
   return all.empty() ? "" : digest_of(all);
 }
 
@@ -133,16 +155,23 @@ std::optional<Decision> Planner::obstacle(const Day& day, std::size_t task) cons
   for (const std::size_t above : graph_[task].upstream) {
     const std::optional<Record>& record = record_of(day, above);
     if (record && record->state != State::done && tasks_[above].is_enabled)
-      return Decision{Action::block, formatted("{} has {}", tasks_[above].name, record->state == State::begun ? "not finished" : "not passed its checks")};
+      return Decision{
+          Action::block,
+          formatted("{} has {}", tasks_[above].name,
+                    record->state == State::begun ? "not finished" : "not passed its checks")};
   }
   if (const auto misled = day.misled.find(task); misled != day.misled.end())
-    return Decision{Action::refuse, formatted("what {0} writes holds another date by now. Select it too, as +{1} does", tasks_[misled->second].name, tasks_[task].name)};
+    return Decision{
+        Action::refuse,
+        formatted("what {0} writes holds another date by now. Select it too, as +{1} does",
+                  tasks_[misled->second].name, tasks_[task].name)};
   const std::string& first = past_.careers[task].first_date;
   if (!tasks_[task].depends_on_past || first.empty() || first >= day.date) return std::nullopt;
   const BusinessTime before = day.time - length_of(setup_.project.cycle);
   const auto record = past_.earlier.find({before, task});
   if (record != past_.earlier.end() && record->second.state == State::done) return std::nullopt;
-  return Decision{Action::block, formatted("it depends on its past, and has not succeeded for {}", business_time_text(before, setup_.project.cycle))};
+  return Decision{Action::block, formatted("it depends on its past, and has not succeeded for {}",
+                                           business_time_text(before, setup_.project.cycle))};
 }
 
 std::string Planner::reason_to_run(const Day& day, std::size_t task) const {
@@ -155,15 +184,20 @@ std::string Planner::reason_to_run(const Day& day, std::size_t task) const {
   if (setup_.request.force && !node.runs_once) return "it is forced";
   for (const std::size_t above : node.upstream) {
     const std::optional<Record>& other = record_of(day, above);
-    const auto is_dropped = [&](const std::string& name) { return covers(graph_[above].drops, name); };
-    if (other && other->changed > record->ran && (!node.runs_once || std::ranges::any_of(node.writes, is_dropped)))
+    const auto is_dropped = [&](const std::string& name) {
+      return covers(graph_[above].drops, name);
+    };
+    if (other && other->changed > record->ran &&
+        (!node.runs_once || std::ranges::any_of(node.writes, is_dropped)))
       return formatted("{} was rebuilt", tasks_[above].name);
   }
   const auto before = past_.earlier.find({day.time - length_of(setup_.project.cycle), task});
-  if (before != past_.earlier.end() && before->second.changed > record->ran) return "its past was rebuilt";
+  if (before != past_.earlier.end() && before->second.changed > record->ran)
+    return "its past was rebuilt";
   if (record->state == State::rejected && node.appends.empty()) return "a check has failed";
   const bool is_declared = tasks_[task].load || tasks_[task].dimension;
-  if (is_declared && day.was_complete && past_.careers[task].last_date == day.date) return "its source may have new rows";
+  if (is_declared && day.was_complete && past_.careers[task].last_date == day.date)
+    return "its source may have new rows";
   return "";
 }
 
@@ -184,18 +218,25 @@ Decision Planner::decide(const Day& day, std::size_t task) const {
   if (!tasks_[task].is_enabled) return {Action::skip, "it is disabled"};
   const std::optional<Record>& record = record_of(day, task);
   Decision decision{Action::run, reason_to_run(day, task)};
-  if (decision.reason.empty() && day.must_restore[task]) decision = {Action::restore, "what it writes holds another date by now"};
+  if (decision.reason.empty() && day.must_restore[task])
+    decision = {Action::restore, "what it writes holds another date by now"};
   if (decision.reason.empty()) {
-    if (record->state == State::done && record->checks == digest_of_checks(task)) return {Action::skip, "it has succeeded"};
+    if (record->state == State::done && record->checks == digest_of_checks(task))
+      return {Action::skip, "it has succeeded"};
     return {Action::check, "it has not passed its checks"};
   }
   if (std::optional<Decision> stop = obstacle(day, task)) return *stop;
   const bool is_partial = record && record->state == State::begun;
   if (is_partial && setup_.request.is_automatic)
-    return {Action::refuse, "it may have committed a part of its work before it failed, so it is run again only by hand"};
+    return {Action::refuse,
+            "it may have committed a part of its work before it failed, so it is run again only by "
+            "hand"};
   if (const std::optional<std::string> table = repeated_table(day, task))
-    return {Action::refuse, formatted("{}, but it only appends to {}, and {} done so for this date. Have it delete or overwrite its rows, or give --append-again if they are meant to be there twice",
-                                      decision.reason, *table, is_partial ? "may have" : "has")};
+    return {
+        Action::refuse,
+        formatted("{}, but it only appends to {}, and {} done so for this date. Have it delete or "
+                  "overwrite its rows, or give --append-again if they are meant to be there twice",
+                  decision.reason, *table, is_partial ? "may have" : "has")};
   return decision;
 }
 
@@ -204,10 +245,13 @@ void Planner::note_missed(const Day& day, std::size_t task) {
   if (!tasks_[task].depends_on_past || !career.first_date.empty()) return;
   career.first_date = day.date;
   TaskLog unused;
-  session_.work(unused, [&](session::Runtime& runtime) { records.put(runtime, tasks_[task].name, career); });
+  session_.work(
+      unused, [&](session::Runtime& runtime) { records.put(runtime, tasks_[task].name, career); });
 }
 
-Standing Planner::standing(const Day& day, std::size_t task) const { return {record_of(day, task), past_.careers[task]}; }
+Standing Planner::standing(const Day& day, std::size_t task) const {
+  return {record_of(day, task), past_.careers[task]};
+}
 
 void Planner::take(Day& day, std::size_t task, const Standing& standing, bool has_run) {
   (graph_[task].runs_once ? past_.once[task] : day.records[task]) = standing.record;

@@ -60,7 +60,8 @@ struct Day {
 // For one thread at a time.
 class Planner {
  public:
-  Planner(const Setup& setup, const Graph& graph, const std::vector<std::size_t>& selected, session::Session& session);
+  Planner(const Setup& setup, const Graph& graph, const std::vector<std::size_t>& selected,
+          session::Session& session);
 
   // Dates are begun in their order.
   Day begin(BusinessTime time);
@@ -72,11 +73,13 @@ class Planner {
   void take(Day& day, std::size_t task, const Standing& standing, bool has_run);
   // It has not succeeded, so if it depends on its past, later dates must not take it for new.
   void note_missed(const Day& day, std::size_t task);
-// As though the day had gone by its plan.
+  // As though the day had gone by its plan.
   void pretend(Day& day);
 
   // The date under which its record is kept.
-  std::string date_for(const Day& day, std::size_t task) const { return graph_[task].runs_once ? "" : day.date; }
+  std::string date_for(const Day& day, std::size_t task) const {
+    return graph_[task].runs_once ? "" : day.date;
+  }
   std::string digest_of_checks(std::size_t task) const;
 
   const Records records;

@@ -29,7 +29,8 @@ Records::Records(std::string_view project) : project_(name_key(project)) {}
 
 std::string Records::key(std::string_view kind) const { return note_key({kind, project_}); }
 
-std::map<std::string, Record> Records::of_date(session::Runtime& runtime, const std::string& date) const {
+std::map<std::string, Record> Records::of_date(session::Runtime& runtime,
+                                               const std::string& date) const {
   return by_task<Record>(runtime, key("task run") + note_key({date}));
 }
 
@@ -37,11 +38,13 @@ std::map<std::string, Career> Records::careers(session::Runtime& runtime) const 
   return by_task<Career>(runtime, key("task"));
 }
 
-void Records::put(session::Runtime& runtime, const std::string& date, const std::string& task, const Record& record) const {
+void Records::put(session::Runtime& runtime, const std::string& date, const std::string& task,
+                  const Record& record) const {
   session::put_note(runtime, key("task run") + note_key({date, task}), Json(record).dump());
 }
 
-void Records::erase(session::Runtime& runtime, const std::string& date, const std::string& task) const {
+void Records::erase(session::Runtime& runtime, const std::string& date,
+                    const std::string& task) const {
   session::erase_notes(runtime, key("task run") + note_key({date, task}));
 }
 

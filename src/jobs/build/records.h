@@ -49,7 +49,8 @@ class Records {
   std::map<std::string, Record> of_date(session::Runtime& runtime, const std::string& date) const;
   std::map<std::string, Career> careers(session::Runtime& runtime) const;
 
-  void put(session::Runtime& runtime, const std::string& date, const std::string& task, const Record& record) const;
+  void put(session::Runtime& runtime, const std::string& date, const std::string& task,
+           const Record& record) const;
   void erase(session::Runtime& runtime, const std::string& date, const std::string& task) const;
   void put(session::Runtime& runtime, const std::string& task, const Career& career) const;
 

@@ -40,7 +40,9 @@ std::uint64_t commits_of(session::Session& session) {
 
 void TaskRunner::watch(bool is_cancelled) {
   const std::scoped_lock lock(mutex_);
-  if (is_cancelled || (session_ != nullptr && (session_->is_killed() || session_->has_killed_request()))) is_cancelled_ = true;
+  if (is_cancelled ||
+      (session_ != nullptr && (session_->is_killed() || session_->has_killed_request())))
+    is_cancelled_ = true;
   if (deadline_ && Clock::now() > *deadline_) has_timed_out_ = true;
   if (!is_cancelled_ && !has_timed_out_) return;
   stop_.request();
@@ -56,21 +58,30 @@ bool TaskRunner::pause(std::chrono::seconds time) {
 void TaskRunner::run() {
   const std::string prefix = formatted("{} {}: ", date_, task_.name);
   for (int retries = 0, conflicts = 0;;) {
-    result = {.project = site_.setup.project.name, .task = task_.name, .date = date_, .login = site_.login, .start = current_time().utc_ticks};
+    result = {.project = site_.setup.project.name,
+              .task = task_.name,
+              .date = date_,
+              .login = site_.login,
+              .start = current_time().utc_ticks};
     site_.history.begin(result);
     TaskLog log;
-    if (task_.kind != TaskKind::package) log.echo = [&](std::string_view line) { site_.say(prefix + std::string(line)); };
+    if (task_.kind != TaskKind::package)
+      log.echo = [&](std::string_view line) { site_.say(prefix + std::string(line)); };
     const bool may_repeat = attempt(log);
     if (error && !log.first_error) log.error(*error);
-    result.status = !error ? TaskStatus::succeeded : is_cancelled_ ? TaskStatus::cancelled : TaskStatus::failed;
+    result.status = !error          ? TaskStatus::succeeded
+                    : is_cancelled_ ? TaskStatus::cancelled
+                                    : TaskStatus::failed;
     result.end = current_time().utc_ticks;
     result.error = error ? error->message : "";
     site_.history.end(result, log.text);
     if (result.status != TaskStatus::failed || !may_repeat) return;
-    const bool is_conflict = error->number == errors::update_conflict || error->number == errors::deadlock;
+    const bool is_conflict =
+        error->number == errors::update_conflict || error->number == errors::deadlock;
     if (is_conflict && conflicts++ < max_conflicts) continue;
     if (retries++ == task_.retries) return;
-    site_.say(formatted("{}{}\nIt is tried again in {} s.", prefix, error->message, task_.retry_delay.count()));
+    site_.say(formatted("{}{}\nIt is tried again in {} s.", prefix, error->message,
+                        task_.retry_delay.count()));
     if (!pause(task_.retry_delay)) return;
   }
 }
@@ -87,13 +98,16 @@ bool TaskRunner::attempt(TaskLog& log) {
   error = failure_of([&] {
     const Parameters parameters = site_.setup.parameters_for(task_, assignment.time);
     if (assignment.action != Action::check) {
-      if (std::optional<Error> finding = run_checks(node_.prior_checks, parameters, log)) throw Error(*finding);
+      if (std::optional<Error> finding = run_checks(node_.prior_checks, parameters, log))
+        throw Error(*finding);
       // What it commits by itself must not be taken for nothing if the process dies.
       if (node_.runs_as_written) store(after(State::begun, assignment.action != Action::restore));
-      in_session(site_.setup.options_for(task_, parameters), log, [&](TaskSession& session) { commit_work(session, parameters); });
+      in_session(site_.setup.options_for(task_, parameters), log,
+                 [&](TaskSession& session) { commit_work(session, parameters); });
     }
     is_checking = true;
-    if (standing.record->state == State::done && standing.record->checks == assignment.checks) return;
+    if (standing.record->state == State::done && standing.record->checks == assignment.checks)
+      return;
     const std::optional<Error> finding = run_checks(node_.checks, parameters, log);
     Standing next = standing;
     next.record->state = finding ? State::rejected : State::done;
@@ -106,16 +120,20 @@ bool TaskRunner::attempt(TaskLog& log) {
     deadline_.reset();
   }
   if (!error || is_checking) return false;
-  if (has_timed_out_) error = Error(errors::task_timeout, "It was stopped at its time-out of {} s.", task_.timeout->count());
+  if (has_timed_out_)
+    error = Error(errors::task_timeout, "It was stopped at its time-out of {} s.",
+                  task_.timeout->count());
   const bool has_begun = standing.record && standing.record->ran == assignment.stamp;
   if (has_committed_ || (has_begun && node_.acts_outside)) {
-    if (task_.retries > 0) error->message += " It is not tried again, since it may have committed a part of its work.";
+    if (task_.retries > 0)
+      error->message += " It is not tried again, since it may have committed a part of its work.";
     return false;
   }
   return !has_begun || !failure_of([&] { store(before); });
 }
 
-void TaskRunner::in_session(const session::SessionOptions& options, TaskLog& log, const std::function<void(TaskSession&)>& work) {
+void TaskRunner::in_session(const session::SessionOptions& options, TaskLog& log,
+                            const std::function<void(TaskSession&)>& work) {
   session::Session opened(site_.warehouse, options);
   const auto show = [&](session::Session* session) {
     const std::scoped_lock lock(mutex_);
@@ -131,9 +149,11 @@ void TaskRunner::in_session(const session::SessionOptions& options, TaskLog& log
 }
 
 Standing TaskRunner::after(State state, bool has_changed) const {
-  const std::int64_t changed = has_changed || !standing.record ? assignment.stamp : standing.record->changed;
+  const std::int64_t changed =
+      has_changed || !standing.record ? assignment.stamp : standing.record->changed;
   const std::string& first = standing.career.first_date;
-  return {Record{state, assignment.stamp, changed, assignment.fingerprint, state == State::done ? assignment.checks : ""},
+  return {Record{state, assignment.stamp, changed, assignment.fingerprint,
+                 state == State::done ? assignment.checks : ""},
           {date_, assignment.stamp, first.empty() ? date_ : std::min(first, date_)}};
 }
 
@@ -147,7 +167,8 @@ void TaskRunner::write(session::Runtime& runtime, const Standing& next) const {
 
 void TaskRunner::store(const Standing& next) {
   TaskLog unused;
-  session::Session(site_.warehouse, {.database = "master"}).work(unused, [&](session::Runtime& runtime) { write(runtime, next); });
+  session::Session(site_.warehouse, {.database = "master"})
+      .work(unused, [&](session::Runtime& runtime) { write(runtime, next); });
   standing = next;
 }
 
@@ -158,8 +179,10 @@ void TaskRunner::commit_work(TaskSession& session, const Parameters& parameters)
   const Standing next = after(node_.checks.empty() ? State::done : State::written, has_changed);
   session.work([&](session::Runtime& runtime) {
     if (runtime.context.state.transaction_count != (is_atomic ? 1 : 0))
-      throw Error(266, "{}", is_atomic ? "Dynamic SQL has begun or ended a transaction. Put a BEGIN TRANSACTION and a COMMIT of the task's own around it."
-                                 : "A transaction was still open at the end, and is rolled back.");
+      throw Error(266, "{}",
+                  is_atomic ? "Dynamic SQL has begun or ended a transaction. Put a BEGIN "
+                              "TRANSACTION and a COMMIT of the task's own around it."
+                            : "A transaction was still open at the end, and is rolled back.");
     write(runtime, next);
     if (is_atomic) runtime.transaction.commit();
   });
@@ -169,12 +192,13 @@ void TaskRunner::commit_work(TaskSession& session, const Parameters& parameters)
 bool TaskRunner::do_work(TaskSession& session, const Parameters& parameters) {
   if (task_.load || task_.dimension) {
     const LoadRun run{session, site_.setup, parameters, assignment.time};
-    result.rows = task_.dimension                     ? load_dimension(run, *task_.dimension)
+    result.rows = task_.dimension                    ? load_dimension(run, *task_.dimension)
                   : task_.load->source.files.empty() ? load_rows(run, *task_.load)
-                                                      : load_files(run, *task_.load);
+                                                     : load_files(run, *task_.load);
     return result.rows > 0;
   }
-  task_.kind == TaskKind::package ? run_package(session, parameters) : run_script(session, parameters);
+  task_.kind == TaskKind::package ? run_package(session, parameters)
+                                  : run_script(session, parameters);
   result.rows = session.log.changed_rows;
   return true;
 }
@@ -183,7 +207,8 @@ void TaskRunner::run_script(TaskSession& session, const Parameters& parameters) 
   TaskLog& log = session.log;
   const Script script = read_script(site_.setup, task_, parameters);
   for (const syntax::tsql::Batch& batch : script.batches) {
-    log.place = [places = syntax::tsql::Batch{.file = batch.file, .pieces = batch.pieces}](const Error& found) { return placed_in(places, found); };
+    log.place = [places = syntax::tsql::Batch{.file = batch.file, .pieces = batch.pieces}](
+                    const Error& found) { return placed_in(places, found); };
     for (int i = 0; i < batch.count; ++i) {
       stop_.throw_if_requested();
       const bool has_succeeded = session.session.run(batch.text, log, batch.first_line);
@@ -195,15 +220,19 @@ void TaskRunner::run_script(TaskSession& session, const Parameters& parameters) 
 }
 
 void TaskRunner::run_package(TaskSession& session, const Parameters& parameters) const {
-  const packages::Exit exit = packages::run_package(session.session, site_.setup.request_for(task_, parameters), session.log);
+  const packages::Exit exit = packages::run_package(
+      session.session, site_.setup.request_for(task_, parameters), session.log);
   if (exit == packages::Exit::success) return;
   constexpr std::size_t shown_bytes = 2'000;
   const std::string_view text = trim_right(session.log.text, "\n");
-  const std::size_t start = text.size() > shown_bytes ? text.find('\n', text.size() - shown_bytes) + 1 : 0;
-  throw Error(exit == packages::Exit::cancelled ? errors::cancelled : errors::failed_package, "{} has failed:\n{}", task_.file, text.substr(start));
+  const std::size_t start =
+      text.size() > shown_bytes ? text.find('\n', text.size() - shown_bytes) + 1 : 0;
+  throw Error(exit == packages::Exit::cancelled ? errors::cancelled : errors::failed_package,
+              "{} has failed:\n{}", task_.file, text.substr(start));
 }
 
-std::optional<Error> TaskRunner::run_checks(const std::vector<std::size_t>& checks, const Parameters& parameters, TaskLog& log) {
+std::optional<Error> TaskRunner::run_checks(const std::vector<std::size_t>& checks,
+                                            const Parameters& parameters, TaskLog& log) {
   if (checks.empty()) return std::nullopt;
   const Setup& setup = site_.setup;
   std::vector<std::string> findings;
@@ -211,14 +240,19 @@ std::optional<Error> TaskRunner::run_checks(const std::vector<std::size_t>& chec
     for (const std::size_t index : checks) {
       const Check& check = setup.project.checks[index];
       std::optional<std::string> finding;
-      if (const auto failure = failure_of([&] { finding = run_check(session, check, parameters, run_time(setup.project, assignment.time), site_.records); })) {
+      if (const auto failure = failure_of([&] {
+            finding = run_check(session, check, parameters,
+                                run_time(setup.project, assignment.time), site_.records);
+          })) {
         stop_.throw_if_requested();
         finding = "It cannot be made: " + failure->message;
       }
       const std::optional<catalog::Entry> table = session.table(check.table);
-      site_.history.add({result.number, check.name, table ? session.full_name(*table) : "", date_, !finding, check.is_blocking, finding.value_or("")});
+      site_.history.add({result.number, check.name, table ? session.full_name(*table) : "", date_,
+                         !finding, check.is_blocking, finding.value_or("")});
       if (!finding) continue;
-      const std::string text = formatted("The check {} of {} has failed. {}", check.name, join(check.table, "."), *finding);
+      const std::string text = formatted("The check {} of {} has failed. {}", check.name,
+                                         join(check.table, "."), *finding);
       check.is_blocking ? findings.push_back(text) : log.message("Warning: " + text);
     }
   });

@@ -38,8 +38,11 @@ struct Assignment {
 class TaskRunner {
  public:
   TaskRunner(const Site& site, Assignment assigned, Standing before)
-      : assignment(std::move(assigned)), standing(std::move(before)), site_(site),
-        task_(site.setup.project.tasks[assignment.task]), node_(site.graph[assignment.task]),
+      : assignment(std::move(assigned)),
+        standing(std::move(before)),
+        site_(site),
+        task_(site.setup.project.tasks[assignment.task]),
+        node_(site.graph[assignment.task]),
         date_(business_time_text(assignment.time, site.setup.project.cycle)) {}
 
   // Throws nothing.
@@ -60,13 +63,15 @@ class TaskRunner {
   // Returns whether another attempt would be safe.
   bool attempt(TaskLog& log);
   // Runs `work` in a new session, which watch() can stop.
-  void in_session(const session::SessionOptions& options, TaskLog& log, const std::function<void(TaskSession&)>& work);
+  void in_session(const session::SessionOptions& options, TaskLog& log,
+                  const std::function<void(TaskSession&)>& work);
   void commit_work(TaskSession& session, const Parameters& parameters);
   // Returns whether it may have changed anything.
   bool do_work(TaskSession& session, const Parameters& parameters);
   void run_script(TaskSession& session, const Parameters& parameters) const;
   void run_package(TaskSession& session, const Parameters& parameters) const;
-  std::optional<Error> run_checks(const std::vector<std::size_t>& checks, const Parameters& parameters, TaskLog& log);
+  std::optional<Error> run_checks(const std::vector<std::size_t>& checks,
+                                  const Parameters& parameters, TaskLog& log);
   void write(session::Runtime& runtime, const Standing& next) const;
   // By itself, and even if the build is being cancelled.
   void store(const Standing& next);

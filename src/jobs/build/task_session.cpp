@@ -47,10 +47,12 @@ std::string TaskLog::shown_result() const {
   lines.push_back(join(cells, " | "));
   for (const Row& row : first_rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
-      cells[i] = row[i].is_null() ? "NULL" : utf16_prefix(display(row[i], columns[i].type), widest_cell);
+      cells[i] =
+          row[i].is_null() ? "NULL" : utf16_prefix(display(row[i], columns[i].type), widest_cell);
     lines.push_back(join(cells, " | "));
   }
-  if (result_rows > std::ssize(first_rows)) lines.push_back(formatted("and {} more", result_rows - std::ssize(first_rows)));
+  if (result_rows > std::ssize(first_rows))
+    lines.push_back(formatted("and {} more", result_rows - std::ssize(first_rows)));
   return join(lines, "\n");
 }
 
@@ -96,7 +98,8 @@ void TaskSession::work(const std::function<void(session::Runtime&)>& use) {
   });
 }
 
-TaskLog TaskSession::run(const std::string& sql, const std::vector<session::TypedValue>& parameters) {
+TaskLog TaskSession::run(const std::string& sql,
+                         const std::vector<session::TypedValue>& parameters) {
   TaskLog own;
   own.echo = [&](std::string_view line) { log.message(line); };
   cancellation_.throw_if_requested();
@@ -112,7 +115,8 @@ TaskLog TaskSession::run(const std::string& sql, const std::vector<session::Type
   throw Error(*own.first_error);
 }
 
-session::TypedValue TaskSession::value(const std::string& sql, const std::vector<session::TypedValue>& parameters) {
+session::TypedValue TaskSession::value(const std::string& sql,
+                                       const std::vector<session::TypedValue>& parameters) {
   const TaskLog result = run(sql, parameters);
   return {result.first_rows.at(0).at(0), result.columns.at(0).type};
 }
@@ -129,7 +133,8 @@ std::string TaskSession::full_name(const catalog::Entry& object) {
   std::string name;
   work([&](session::Runtime& runtime) {
     const catalog::Catalog& catalog = runtime.catalog;
-    name = name_key(catalog.at(catalog.database_of(object)).name + '.' + catalog.qualified_name(object));
+    name = name_key(catalog.at(catalog.database_of(object)).name + '.' +
+                    catalog.qualified_name(object));
   });
   return name;
 }

@@ -60,7 +60,8 @@ class TaskSession {
   // A parameter is @p1, @p2 and so on.
   TaskLog run(const std::string& sql, const std::vector<session::TypedValue>& parameters = {});
   // The first value of a query.
-  session::TypedValue value(const std::string& sql, const std::vector<session::TypedValue>& parameters = {});
+  session::TypedValue value(const std::string& sql,
+                            const std::vector<session::TypedValue>& parameters = {});
   // Empty if there is no such table.
   std::optional<catalog::Entry> table(const TableName& name);
   // As database.schema.name in lower case.

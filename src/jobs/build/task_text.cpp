@@ -18,7 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void append(Pairs& pairs, const Pairs& more) { pairs.insert(pairs.end(), more.begin(), more.end()); }
+void append(Pairs& pairs, const Pairs& more) {
+  pairs.insert(pairs.end(), more.begin(), more.end());
+}
 
 std::string described(const Source& source, const Parameters& parameters) {
   return formatted("{}\n{}\n{}\n{}", source.connection, parameters.filled(join(source.table, ".")),
@@ -93,7 +95,8 @@ std::string Setup::with_environment(const std::string& connection, std::string_v
     const std::string_view name = target.substr(at + open.size(), close - at - open.size());
     const std::optional<std::string> value = variable(name);
     if (!value)
-      throw Error(errors::bad_project, "The connection '{}' needs the environment variable {}.", connection, excerpt(name));
+      throw Error(errors::bad_project, "The connection '{}' needs the environment variable {}.",
+                  connection, excerpt(name));
     result.append(target.substr(0, at)).append(*value);
     target.remove_prefix(std::min(close + 1, target.size()));
   }
@@ -102,21 +105,28 @@ std::string Setup::with_environment(const std::string& connection, std::string_v
 
 std::string Setup::target_of(const std::string& connection) const {
   const auto is_meant = [&](const auto& pair) { return same_name(pair.first, connection); };
-  if (const auto given = std::ranges::find_if(request.connections, is_meant); given != request.connections.end())
+  if (const auto given = std::ranges::find_if(request.connections, is_meant);
+      given != request.connections.end())
     return given->second;
   const auto own = std::ranges::find_if(project.connections, is_meant);
   if (own == project.connections.end())
-    throw Error(errors::bad_project, "There is no connection '{}'. Put it under 'connections' in kontor.yml, or give --connection.", connection);
+    throw Error(errors::bad_project,
+                "There is no connection '{}'. Put it under 'connections' in kontor.yml, or give "
+                "--connection.",
+                connection);
   return with_environment(connection, own->second);
 }
 
 packages::Request Setup::request_for(const Task& task, const Parameters& parameters) const {
-  packages::Request asked{.file = path_of(task), .values = parameters.values(), .shares_names = true,
+  packages::Request asked{.file = path_of(task),
+                          .values = parameters.values(),
+                          .shares_names = true,
                           .environment = request.environment};
   for (const auto& [name, value] : task.parameters) asked.own_names.push_back(name);
   asked.targets = request.connections;
   for (const auto& [name, target] : project.connections) {
-    if (std::ranges::none_of(request.connections, [&](const auto& given) { return same_name(given.first, name); }))
+    if (std::ranges::none_of(request.connections,
+                             [&](const auto& given) { return same_name(given.first, name); }))
       asked.targets.emplace_back(name, with_environment(name, target));
   }
   return asked;
@@ -141,7 +151,8 @@ Script read_script(const Setup& setup, const Task& task, const Parameters& param
   const auto read = [&](const std::string& file) {
     const fs::path inside = fs::weakly_canonical(folder / file).lexically_relative(folder);
     if (!setup.request.is_trusted && *inside.begin() == "..")
-      throw Error(262, "'{}' lies outside the project, which only an administrator's may read.", file);
+      throw Error(262, "'{}' lies outside the project, which only an administrator's may read.",
+                  file);
     const std::string text = files::read_text_file(folder / file);
     try {
       return syntax::tsql::ScriptFile{file, parameters.filled(text, task.language)};
@@ -153,7 +164,8 @@ Script read_script(const Setup& setup, const Task& task, const Parameters& param
   syntax::tsql::ScriptFile file = read(task.file);
   if (task.language != Language::tsql) return {{{.text = std::move(file.text), .file = task.file}}};
   const auto include = [&](const std::string& path, const std::string& from) {
-    std::string local = setup.base.mounts.follow(path).is_mounted ? setup.base.mounts.resolve(path) : path;
+    std::string local =
+        setup.base.mounts.follow(path).is_mounted ? setup.base.mounts.resolve(path) : path;
     std::ranges::replace(local, '\\', '/');
     local = (fs::path(from).parent_path() / local).lexically_normal();
     script.included.push_back(folder / local);
@@ -161,7 +173,8 @@ Script read_script(const Setup& setup, const Task& task, const Parameters& param
   };
   syntax::tsql::ScriptReader reader(std::move(file), {parameters.values(), include});
   try {
-    while (std::optional<syntax::tsql::Batch> batch = reader.next()) script.batches.push_back(*std::move(batch));
+    while (std::optional<syntax::tsql::Batch> batch = reader.next())
+      script.batches.push_back(*std::move(batch));
   } catch (const Error& error) {
     throw placed_in({.file = reader.current_file()}, error);
   }
@@ -171,12 +184,14 @@ Script read_script(const Setup& setup, const Task& task, const Parameters& param
 std::string digest_of(std::string_view bytes) {
   std::string sum(crypto_generichash_BYTES_MIN, '\0');
   crypto_generichash(reinterpret_cast<unsigned char*>(sum.data()), sum.size(),
-                     reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), nullptr, 0);
+                     reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), nullptr,
+                     0);
   return to_hex(sum);
 }
 
 std::string fingerprint_of(const Setup& setup, const Task& task, const Parameters& parameters) {
-  std::string all = formatted("{} {}\n", static_cast<int>(task.language), name_key(setup.options_for(task, parameters).database));
+  std::string all = formatted("{} {}\n", static_cast<int>(task.language),
+                              name_key(setup.options_for(task, parameters).database));
   if (task.kind == TaskKind::sql) {
     for (const syntax::tsql::Batch& batch : read_script(setup, task, parameters).batches)
       all += formatted("{}\n{}\n", batch.count, batch.text);
@@ -184,7 +199,8 @@ std::string fingerprint_of(const Setup& setup, const Task& task, const Parameter
     std::erase(all, '\r');
     for (const auto& [name, value] : parameters.values()) {
       // Spark SQL reads ${hivevar:name} itself.
-      if (all.find(formatted(":{}}}", name)) != std::string::npos) all += formatted("{}={}\n", name, value);
+      if (all.find(formatted(":{}}}", name)) != std::string::npos)
+        all += formatted("{}={}\n", name, value);
     }
   } else if (task.kind == TaskKind::package) {
     all += packages::read_definition(setup.path_of(task));
@@ -193,13 +209,15 @@ std::string fingerprint_of(const Setup& setup, const Task& task, const Parameter
       if (is_own || all.find(name) != std::string::npos) all += formatted("{}={}\n", name, value);
     }
   } else if (const std::optional<Load>& load = task.load) {
-    all += formatted("{}\n{}\n{}\n{} {}\n", described(load->source, parameters), load->watermark, join(load->key, ","),
-                     load->look_back_count.value_or(0), load->look_back_time.value_or(std::chrono::seconds()).count());
+    all += formatted("{}\n{}\n{}\n{} {}\n", described(load->source, parameters), load->watermark,
+                     join(load->key, ","), load->look_back_count.value_or(0),
+                     load->look_back_time.value_or(std::chrono::seconds()).count());
     for (const auto& [name, value] : load->format) all += formatted("{}={}\n", name, value);
   } else {
     const Dimension& dimension = *task.dimension;
-    all += formatted("{}\n{} {}\n{}\n{}", described(dimension.source, parameters), dimension.keeps_history,
-                     static_cast<int>(dimension.deletions), join(dimension.key, ","), join(dimension.overwritten, ","));
+    all += formatted("{}\n{} {}\n{}\n{}", described(dimension.source, parameters),
+                     dimension.keeps_history, static_cast<int>(dimension.deletions),
+                     join(dimension.key, ","), join(dimension.overwritten, ","));
   }
   return digest_of(all);
 }

@@ -11,8 +11,9 @@
 namespace kontor::jobs {
 
 // What is wrong, with the first failing rows; empty if the check passes. The session speaks T-SQL.
-std::optional<std::string> run_check(TaskSession& session, const Check& check, const Parameters& parameters,
-                                     const RunTime& time, const Records& records);
+std::optional<std::string> run_check(TaskSession& session, const Check& check,
+                                     const Parameters& parameters, const RunTime& time,
+                                     const Records& records);
 
 // Changes with whatever the check asks.
 std::string definition_of(const Check& check);

@@ -24,7 +24,8 @@ using Json = nlohmann::json;
 // 0 for a file in a store.
 std::int64_t time_of(const SourceFile& file) {
   std::error_code gone;
-  return file.store ? 0 : std::filesystem::last_write_time(file.path, gone).time_since_epoch().count();
+  return file.store ? 0
+                    : std::filesystem::last_write_time(file.path, gone).time_since_epoch().count();
 }
 
 std::string options_for(const Load& load, const std::string& location) {
@@ -32,14 +33,17 @@ std::string options_for(const Load& load, const std::string& location) {
   std::string name = ascii_upper(location);
   if (name.ends_with(".GZ")) name.resize(name.size() - 3);
   for (const std::string_view type : {"PARQUET", "ORC", "JSONL", "XLSX"}) {
-    if (name.ends_with(formatted(".{}", type))) options.try_emplace("FILE_TYPE", formatted("'{}'", type));
+    if (name.ends_with(formatted(".{}", type)))
+      options.try_emplace("FILE_TYPE", formatted("'{}'", type));
   }
   if (name.ends_with(".TSV")) options.try_emplace("FIELDTERMINATOR", "'\\t'");
-  const std::string type = options.contains("FILE_TYPE") ? ascii_upper(options["FILE_TYPE"]) : "'CSV'";
+  const std::string type =
+      options.contains("FILE_TYPE") ? ascii_upper(options["FILE_TYPE"]) : "'CSV'";
   // A file without the header that is expected fails, where one read by position would lose a row.
   if (type.ends_with("'CSV'") || type.ends_with("'XLSX'")) {
     options.try_emplace("SKIP_EMPTY_ROWS", "'ON'");
-    if (options.try_emplace("FIRSTROW", "2").first->second != "1") options.try_emplace("MATCH_BY_COLUMN_NAME", "'ON'");
+    if (options.try_emplace("FIRSTROW", "2").first->second != "1")
+      options.try_emplace("MATCH_BY_COLUMN_NAME", "'ON'");
   }
   Names all;
   for (const auto& [option, value] : options) all.push_back(formatted("{} = {}", option, value));
@@ -49,16 +53,21 @@ std::string options_for(const Load& load, const std::string& location) {
 class FileLoad {
  public:
   FileLoad(const LoadRun& run, const Load& load)
-      : session_(run.session), load_(load), target_(run.session, load.target),
-        location_(run.parameters.filled(load.source.files)), prefix_(target_.note_prefix + session::note_key({"file"})) {}
+      : session_(run.session),
+        load_(load),
+        target_(run.session, load.target),
+        location_(run.parameters.filled(load.source.files)),
+        prefix_(target_.note_prefix + session::note_key({"file"})) {}
 
   std::int64_t run() {
     const bool is_empty = target_.is_empty();
     std::vector<SourceFile> arrived;
     session_.work([&](session::Runtime& runtime) {
-      for (const engine::Note& note : session::read_notes(runtime, prefix_)) loaded_[note.key] = Json::parse(note.text);
+      for (const engine::Note& note : session::read_notes(runtime, prefix_))
+        loaded_[note.key] = Json::parse(note.text);
       // A table that has been emptied or made anew starts over.
-      if (!loaded_.empty() && (is_empty || loaded_.begin()->second.at("table") != target_.entry.id)) {
+      if (!loaded_.empty() &&
+          (is_empty || loaded_.begin()->second.at("table") != target_.entry.id)) {
         session::erase_notes(runtime, prefix_);
         loaded_.clear();
       }
@@ -106,8 +115,14 @@ class FileLoad {
   std::int64_t take(const SourceFile& file, const Names& columns) {
     // By its name alone, so that the folder may move.
     const std::string folder = location_.substr(0, location_.find('*'));
-    const std::size_t start = folder.size() == location_.size() && file.location.size() > folder.size() ? folder.size() : folder.find_last_of("/\\") + 1;
-    const std::string key = prefix_ + session::note_key({trim_left(std::string_view(file.location).substr(std::min(start, file.location.size())), "/\\")});
+    const std::size_t start =
+        folder.size() == location_.size() && file.location.size() > folder.size()
+            ? folder.size()
+            : folder.find_last_of("/\\") + 1;
+    const std::string key =
+        prefix_ +
+        session::note_key({trim_left(
+            std::string_view(file.location).substr(std::min(start, file.location.size())), "/\\")});
     const std::int64_t time = time_of(file);
     const auto known = loaded_.find(key);
     const bool has_same_size = known != loaded_.end() && known->second.at("size") == file.size;
@@ -116,13 +131,21 @@ class FileLoad {
     std::int64_t changed = 0;
     if (!has_same_size || known->second.at("digest") != sum) {
       if (known != loaded_.end() && load_.key.empty() && known->second.at("size") != 0)
-        throw Error(errors::unsafe_run, "{} has changed since it was loaded, and loading it again would repeat its rows. Give the load a key, or put the file back as it was.", file.location);
+        throw Error(errors::unsafe_run,
+                    "{} has changed since it was loaded, and loading it again would repeat its "
+                    "rows. Give the load a key, or put the file back as it was.",
+                    file.location);
       if (file.size > 0) changed = copy(file, columns);
       if (time_of(file) != time)
-        throw Error(errors::file_unreadable, "{} changed while it was read. Have it written under a name that starts with a dot, and then renamed.", file.location);
-      session_.log.message(formatted("{}: {} row{}.", file.location, changed, changed == 1 ? "" : "s"));
+        throw Error(errors::file_unreadable,
+                    "{} changed while it was read. Have it written under a name that starts with a "
+                    "dot, and then renamed.",
+                    file.location);
+      session_.log.message(
+          formatted("{}: {} row{}.", file.location, changed, changed == 1 ? "" : "s"));
     }
-    const Json note{{"table", target_.entry.id}, {"size", file.size}, {"time", time}, {"digest", sum}};
+    const Json note{
+        {"table", target_.entry.id}, {"size", file.size}, {"time", time}, {"digest", sum}};
     session_.work([&](session::Runtime& runtime) { session::put_note(runtime, key, note.dump()); });
     return changed;
   }
@@ -131,8 +154,12 @@ class FileLoad {
     std::string pattern;
     for (const char c : file.location) pattern += c == '*' ? "\\*" : std::string(1, c);
     if (!load_.key.empty()) target_.begin_rows(columns);
-    const std::int64_t rows = session_.run(formatted("COPY INTO {} ({}) FROM {} WITH ({})", load_.key.empty() ? target_.name : "#rows", listed(columns),
-                                                     packages::quoted_text(pattern), options_for(load_, file.location))).changed_rows;
+    const std::int64_t rows =
+        session_
+            .run(formatted("COPY INTO {} ({}) FROM {} WITH ({})",
+                           load_.key.empty() ? target_.name : "#rows", listed(columns),
+                           packages::quoted_text(pattern), options_for(load_, file.location)))
+            .changed_rows;
     if (load_.key.empty()) return rows;
     target_.require_unique(load_.key, " in " + file.location);
     return target_.upsert(load_.key);

@@ -18,7 +18,8 @@ struct Bound {
 };
 
 // Returns the names of #source's columns.
-Names stage_source(const LoadRun& run, const Source& source, const std::optional<Bound>& bound = {});
+Names stage_source(const LoadRun& run, const Source& source,
+                   const std::optional<Bound>& bound = {});
 
 // A statement that makes a table with these columns of another, and no identity among them.
 std::string copy_of_columns(const Names& columns, const std::string& from, const std::string& into);
@@ -33,7 +34,8 @@ class Target {
 
   // Makes an empty #rows with these of its columns, which it must have.
   void begin_rows(const Names& given);
-  // The same, with the rows of #source. Throws if keys that differ there are the same to the target.
+  // The same, with the rows of #source. Throws if keys that differ there are the same to the
+  // target.
   void take_source(const Names& given, const Names& key);
   // Throws if #rows has a key twice.
   void require_unique(const Names& key, std::string_view advice);
@@ -46,8 +48,10 @@ class Target {
   Names columns_but(const Names& left_out) const;
 
   // Runs an INSERT of the columns, some of which may be an identity.
-  std::int64_t insert(const Names& into, const std::string& query, const std::vector<session::TypedValue>& parameters = {});
-  // Adds the rows of #rows whose keys are new, and overwrites those that differ and meet `condition`.
+  std::int64_t insert(const Names& into, const std::string& query,
+                      const std::vector<session::TypedValue>& parameters = {});
+  // Adds the rows of #rows whose keys are new, and overwrites those that differ and meet
+  // `condition`.
   std::int64_t upsert(const Names& key, const std::string& condition = "1 = 1");
 
   bool is_empty() { return session_.run("SELECT TOP (1) 1 FROM " + name).result_rows == 0; }

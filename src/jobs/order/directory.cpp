@@ -35,7 +35,8 @@ const catalog::Entry* Directory::stored(const std::string& name) const {
   const catalog::Entry* parent = stored(above);
   if (parent == nullptr) return nullptr;
   const std::string last = name.substr(above.size() + 1);
-  if (parent->get<catalog::Database>() != nullptr) return bind::find_schema(catalog, parent->id, last);
+  if (parent->get<catalog::Database>() != nullptr)
+    return bind::find_schema(catalog, parent->id, last);
   const catalog::Entry* object = catalog.find(parent->id, catalog::NameSpace::object, last);
   return object != nullptr ? object : catalog.find(parent->id, catalog::NameSpace::type, last);
 }
@@ -81,7 +82,8 @@ std::string Directory::original(const std::string& name) const {
   if (const auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
   const Standpoint from = standpoint_in(name, Language::tsql);
   if (const catalog::Entry* entry = stored(name)) {
-    if (const auto* synonym = entry->get<catalog::Synonym>()) return object({synonym->target}, from);
+    if (const auto* synonym = entry->get<catalog::Synonym>())
+      return object({synonym->target}, from);
     const auto* table = entry->get<catalog::Table>();
     if (table == nullptr || !table->foreign || table->foreign->server != 0) return "";
     std::map<std::string, std::string> options = table->foreign->options;
@@ -109,7 +111,8 @@ Code Directory::code_of(const catalog::Entry& module) const {
   const auto& body = module.as<catalog::Module>();
   return {runtime_.parsed(module),
           {body.language, name_key(catalog.at(catalog.database_of(module)).name),
-           body.language == Language::tsql ? std::vector{catalog.at(module.parent).name} : body.search_path}};
+           body.language == Language::tsql ? std::vector{catalog.at(module.parent).name}
+                                           : body.search_path}};
 }
 
 std::optional<Code> Directory::code(const std::string& name) const {

@@ -42,20 +42,29 @@ class Directory {
   // Whether it may come from an IMPORT FOREIGN SCHEMA of all tables.
   bool is_imported(const std::string& name) const;
   std::vector<std::string> defined_in(const std::string& schema) const;
-// Also for a database or a schema. Null if it is not there yet.
+  // Also for a database or a schema. Null if it is not there yet.
   const catalog::Entry* stored(const std::string& name) const;
 
   void define(const std::string& name) { defined_.insert(name); }
   void define(const std::string& name, Code code) { code_[name] = std::move(code); }
-  void define_trigger(const std::string& table, Code code) { triggers_[table].push_back(std::move(code)); }
-  void define_alias(const std::string& name, const std::string& original) { aliases_[name] = original; }
+  void define_trigger(const std::string& table, Code code) {
+    triggers_[table].push_back(std::move(code));
+  }
+  void define_alias(const std::string& name, const std::string& original) {
+    aliases_[name] = original;
+  }
   // Every table of the remote schema, under its own name.
-  void define_import(const std::string& schema, const std::string& remote) { imports_.emplace(schema, remote); }
+  void define_import(const std::string& schema, const std::string& remote) {
+    imports_.emplace(schema, remote);
+  }
   // Of a foreign table's options; empty unless it is on this warehouse.
-  std::string remote_schema(std::string project, const std::string& schema, const Standpoint& from) const;
+  std::string remote_schema(std::string project, const std::string& schema,
+                            const Standpoint& from) const;
 
  private:
-  bool has(const std::string& name) const { return defined_.contains(name) || stored(name) != nullptr; }
+  bool has(const std::string& name) const {
+    return defined_.contains(name) || stored(name) != nullptr;
+  }
   Code code_of(const catalog::Entry& module) const;
 
   session::Runtime& runtime_;

@@ -28,7 +28,8 @@ const syntax::TableReference* aliased(const syntax::TablePtr& table, std::string
 }
 
 std::string value_of(const standard::Properties& options, std::string_view name) {
-  const auto found = std::ranges::find_if(options, [&](const auto& each) { return same_name(each.name, name); });
+  const auto found =
+      std::ranges::find_if(options, [&](const auto& each) { return same_name(each.name, name); });
   return found != options.end() ? found->value : "";
 }
 
@@ -83,7 +84,9 @@ class Walk {
     if (name.empty()) return;
     note(name, how);
     const int kind = how.changes_rows() ? 2 : how.reads ? 1 : 0;
-    if (defines_ || how.alters || how.drops || depth_ == max_depth || !entered_.emplace(name, kind).second) return;
+    if (defines_ || how.alters || how.drops || depth_ == max_depth ||
+        !entered_.emplace(name, kind).second)
+      return;
     ++depth_;
     use(directory_.original(name), how);
     if (const std::string schema = parent_of(name); directory_.is_imported(name))
@@ -98,8 +101,16 @@ class Walk {
   void enter(const Code& code, const Use& how) {
     const Standpoint caller = std::exchange(here_, code.standpoint);
     const auto visit = [&](const auto& node) {
-      if constexpr (requires { node.definition.size(); node.query; }) as(how, [&] { read(node.query); });
-      if constexpr (requires { node.definition.size(); node.body; }) as({.reads = true}, [&] { walk(node.body); });
+      if constexpr (requires {
+                      node.definition.size();
+                      node.query;
+                    })
+        as(how, [&] { read(node.query); });
+      if constexpr (requires {
+                      node.definition.size();
+                      node.body;
+                    })
+        as({.reads = true}, [&] { walk(node.body); });
     };
     std::visit(visit, code.statement->node);
     here_ = caller;
@@ -118,7 +129,8 @@ class Walk {
   Code code_in(const std::string& name) const {
     Code code{std::make_shared<const Statement>(*statement_), here_};
     const std::string schema = parent_of(name);
-    if (here_.language == Language::tsql) code.standpoint.schemas = {schema.substr(schema.find('.') + 1)};
+    if (here_.language == Language::tsql)
+      code.standpoint.schemas = {schema.substr(schema.find('.') + 1)};
     return code;
   }
 
@@ -135,11 +147,13 @@ class Walk {
     define(select.into, {.defines = true, .fills = true});
   }
 
-  void change(const syntax::Modification& statement, std::span<const syntax::TablePtr> from, const Use& how) {
+  void change(const syntax::Modification& statement, std::span<const syntax::TablePtr> from,
+              const Use& how) {
     const syntax::TableReference* target = statement.target.get();
     const Name* name = &std::get<syntax::NamedTable>(target->node).name;
     for (const syntax::TablePtr& table : from) {
-      const syntax::TableReference* found = name->parts.size() == 1 ? aliased(table, name->last()) : nullptr;
+      const syntax::TableReference* found =
+          name->parts.size() == 1 ? aliased(table, name->last()) : nullptr;
       if (found != nullptr) target = found;
     }
     if (const auto* derived = std::get_if<syntax::DerivedTable>(&target->node))
@@ -177,7 +191,8 @@ class Walk {
   }
 
   void on(const syntax::Truncate& truncate) {
-    use(truncate.table, {.empties = truncate.options.empty(), .deletes = !truncate.options.empty()});
+    use(truncate.table,
+        {.empties = truncate.options.empty(), .deletes = !truncate.options.empty()});
   }
   void on(const syntax::BulkInsert& load) { use(load.table, {.appends = true}); }
   void on(const syntax::CopyInto& load) { use(load.table, {.appends = true}); }
@@ -203,11 +218,14 @@ class Walk {
   void on(const syntax::Execute& call) {
     if (!call.text.empty()) return run_text(call.text);
     const std::string name = call.procedure.empty() ? "" : name_key(call.procedure.last());
-    if (name == "sp_executesql" && !call.arguments.empty()) return run_text({&call.arguments[0].value, 1});
+    if (name == "sp_executesql" && !call.arguments.empty())
+      return run_text({&call.arguments[0].value, 1});
     if (name == "sp_rename" && call.arguments.size() == 2) {
       const auto* old_name = std::get_if<syntax::Literal>(&call.arguments[0].value->node);
       const auto* new_name = std::get_if<syntax::Literal>(&call.arguments[1].value->node);
-      if (const auto parsed = old_name != nullptr && new_name != nullptr ? syntax::tsql::parse_object_name(old_name->text) : std::nullopt)
+      if (const auto parsed = old_name != nullptr && new_name != nullptr
+                                  ? syntax::tsql::parse_object_name(old_name->text)
+                                  : std::nullopt)
         return rename(*parsed, new_name->text);
     }
     effects_.is_opaque = effects_.is_opaque || name.empty();
@@ -218,23 +236,30 @@ class Walk {
     const std::string old_name = directory_.object(from, here_);
     if (old_name.empty()) return;
     note(old_name, {.reads = true, .empties = true});
-    define_named(parent_of(old_name) + '.' + name_key(to), {.defines = true, .empties = true, .fills = true});
+    define_named(parent_of(old_name) + '.' + name_key(to),
+                 {.defines = true, .empties = true, .fills = true});
   }
   void on(const syntax::Rename& statement) {
-    if (statement.kind == ObjectKind::database) effects_.runs_as_written = true;
-    else if (statement.column.text.empty()) rename(statement.name, statement.new_name.text);
-    else alter_table(statement.name);
+    if (statement.kind == ObjectKind::database)
+      effects_.runs_as_written = true;
+    else if (statement.column.text.empty())
+      rename(statement.name, statement.new_name.text);
+    else
+      alter_table(statement.name);
   }
 
-  void define_table(const Name& name, const syntax::TableDefinition& table, const syntax::QueryPtr& query, bool replaces = false) {
+  void define_table(const Name& name, const syntax::TableDefinition& table,
+                    const syntax::QueryPtr& query, bool replaces = false) {
     read(query);
-    for (const syntax::Constraint& key : table.constraints) use(key.referenced_table, {.needs = true});
+    for (const syntax::Constraint& key : table.constraints)
+      use(key.referenced_table, {.needs = true});
     define(name, {.defines = true, .empties = replaces, .fills = query != nullptr});
   }
   void on(const syntax::CreateTable& table) {
     effects_.runs_as_written = effects_.runs_as_written || (table.external && table.query);
     for (const std::string_view option : {"DATA_SOURCE", "FILE_FORMAT"}) {
-      if (syntax::find_option(table.options, option) != nullptr) note(outside_objects(), {.needs = true});
+      if (syntax::find_option(table.options, option) != nullptr)
+        note(outside_objects(), {.needs = true});
     }
     define_table(table.name, table.definition, table.query);
   }
@@ -245,7 +270,8 @@ class Walk {
       return use(moved->target, {.deletes = true, .fills = true});
     }
     if (const auto* added = std::get_if<syntax::AddToTable>(&alter.action)) {
-      for (const syntax::Constraint& key : added->definition.constraints) use(key.referenced_table, {.needs = true});
+      for (const syntax::Constraint& key : added->definition.constraints)
+        use(key.referenced_table, {.needs = true});
     }
     alter_table(alter.name);
   }
@@ -262,9 +288,13 @@ class Walk {
     } else if (object.kind == ObjectKind::sequence || object.kind == ObjectKind::synonym) {
       const std::string name = define(object.name);
       const syntax::Option* target = syntax::find_option(object.options, "FOR");
-      const auto* reference = target != nullptr && target->value ? std::get_if<syntax::ColumnReference>(&target->value->node) : nullptr;
-      if (defines_ && reference != nullptr) directory_.define_alias(name, directory_.object(reference->name, here_));
-    } else if (object.kind >= ObjectKind::external_data_source && object.kind <= ObjectKind::master_key) {
+      const auto* reference = target != nullptr && target->value
+                                  ? std::get_if<syntax::ColumnReference>(&target->value->node)
+                                  : nullptr;
+      if (defines_ && reference != nullptr)
+        directory_.define_alias(name, directory_.object(reference->name, here_));
+    } else if (object.kind >= ObjectKind::external_data_source &&
+               object.kind <= ObjectKind::master_key) {
       note(outside_objects(), definition);
     }
   }
@@ -351,7 +381,8 @@ class Walk {
     define_table(table.name, table.definition, table.query, table.replace);
     const standard::Properties& options = table.storage.options;
     if (table.server.text.empty() || value_of(options, "project_name").empty()) return;
-    const std::string remote = directory_.remote_schema(value_of(options, "project_name"), value_of(options, "schema_name"), here_) +
+    const std::string remote = directory_.remote_schema(value_of(options, "project_name"),
+                                                        value_of(options, "schema_name"), here_) +
                                '.' + name_key(value_of(options, "table_name"));
     note(remote, {.needs = true});
     directory_.define_alias(directory_.object(table.name, here_, true), remote);
@@ -366,7 +397,9 @@ class Walk {
       return;
     }
     for (const syntax::Identifier& table : import.tables) {
-      const std::string name = formatted("{}.{}", local, name_key(value_of(import.options, "prefix") + table.text + value_of(import.options, "suffix")));
+      const std::string name = formatted("{}.{}", local,
+                                         name_key(value_of(import.options, "prefix") + table.text +
+                                                  value_of(import.options, "suffix")));
       const std::string source = formatted("{}.{}", remote, name_key(table.text));
       define_named(name);
       note(source, {.needs = true});
@@ -395,7 +428,8 @@ class Walk {
     walker.with(insert.with, [&] {
       for (const standard::InsertRows::Target& target : insert.targets) {
         walker.walk(target.query);
-        use(target.table, target.overwrite ? overwriting(target.partition) : insertion(target.query));
+        use(target.table,
+            target.overwrite ? overwriting(target.partition) : insertion(target.query));
       }
     });
   }
@@ -406,14 +440,19 @@ class Walk {
     for (const Name& name : truncate.names)
       use(name, {.empties = truncate.partition.empty(), .deletes = !truncate.partition.empty()});
   }
-  void on(const standard::DefineSchema& schema) { define_named(directory_.schema(schema.name.parts, here_)); }
+  void on(const standard::DefineSchema& schema) {
+    define_named(directory_.schema(schema.name.parts, here_));
+  }
   void on(const standard::DefineIndex& index) { on(index.index); }
   void on(const standard::DropObjects& drop) {
     for (const Name& name : drop.names) {
-      if (drop.kind == standard::Subject::database) on(syntax::Drop{ObjectKind::database, false, {name}});
-      if (drop.kind == standard::Subject::schema) note(directory_.schema(name.parts, here_), removal);
+      if (drop.kind == standard::Subject::database)
+        on(syntax::Drop{ObjectKind::database, false, {name}});
+      if (drop.kind == standard::Subject::schema)
+        note(directory_.schema(name.parts, here_), removal);
       if (drop.kind == standard::Subject::table) use(name, removal);
-      if (drop.kind == standard::Subject::view || drop.kind == standard::Subject::foreign_table) use(name, {.drops = true});
+      if (drop.kind == standard::Subject::view || drop.kind == standard::Subject::foreign_table)
+        use(name, {.drops = true});
     }
   }
   void on(const standard::CommentOn& comment) {
@@ -428,7 +467,8 @@ class Walk {
     here_.schemas = {schema.substr(here_.database.size() + 1)};
   }
   void on(const standard::Setting& setting) {
-    if (same_name(setting.name, "search_path")) here_.schemas = session::standard::items_of(setting.value);
+    if (same_name(setting.name, "search_path"))
+      here_.schemas = session::standard::items_of(setting.value);
   }
   void on(const standard::Sequence& sequence) {
     for (const syntax::StatementPtr& statement : sequence.statements) walk(statement);
@@ -449,8 +489,9 @@ class Walk {
 }  // namespace
 
 void Use::add(const Use& other) {
-  for (bool Use::* flag : {&Use::needs, &Use::reads, &Use::defines, &Use::alters, &Use::drops, &Use::empties, &Use::deletes,
-                           &Use::appends, &Use::logs, &Use::fills, &Use::updates})
+  for (bool Use::* flag :
+       {&Use::needs, &Use::reads, &Use::defines, &Use::alters, &Use::drops, &Use::empties,
+        &Use::deletes, &Use::appends, &Use::logs, &Use::fills, &Use::updates})
     this->*flag = this->*flag || other.*flag;
 }
 
@@ -459,7 +500,8 @@ void add_effects(std::span<const Statement> script, const Standpoint& start, Dir
   Walk(start, directory, effects, defines).walk(script);
 }
 
-void add_use(const Name& name, const Use& use, const Standpoint& from, Directory& directory, Effects& effects) {
+void add_use(const Name& name, const Use& use, const Standpoint& from, Directory& directory,
+             Effects& effects) {
   Walk(from, directory, effects, false).use(name, use);
 }
 

@@ -6,7 +6,8 @@
 
 namespace kontor::jobs {
 
-void Mentions::with(std::span<const syntax::CommonTable> tables, const std::function<void()>& work) {
+void Mentions::with(std::span<const syntax::CommonTable> tables,
+                    const std::function<void()>& work) {
   const std::size_t outer = common_.size();
   for (const syntax::CommonTable& table : tables) {
     if (!table.may_read_itself) walk(table.query);
@@ -60,7 +61,8 @@ void Mentions::walk(const syntax::TablePtr& table) {
   if (!table) return;
   if (const auto* named = std::get_if<syntax::NamedTable>(&table->node)) {
     const syntax::Name& name = named->name;
-    if (name.parts.size() > 1 || std::ranges::count(common_, name_key(name.last())) == 0) on_name(name);
+    if (name.parts.size() > 1 || std::ranges::count(common_, name_key(name.last())) == 0)
+      on_name(name);
     return;
   }
   std::visit(

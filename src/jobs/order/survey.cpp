@@ -16,7 +16,8 @@ struct Parsed {
 
 void parse_standard(std::string_view text, Language language, const Parameters& parameters,
                     std::vector<syntax::Statement>& statements) {
-  std::map<std::string, std::string, std::less<>> variables(parameters.values().begin(), parameters.values().end());
+  std::map<std::string, std::string, std::less<>> variables(parameters.values().begin(),
+                                                            parameters.values().end());
   const auto lookup = [&](std::string_view name, std::string_view /*following*/) {
     const auto found = variables.find(name.substr(name.find(':') + 1));
     return found != variables.end() ? std::optional(found->second) : std::nullopt;
@@ -24,7 +25,8 @@ void parse_standard(std::string_view text, Language language, const Parameters& 
   syntax::standard::ScriptCutter cutter(text, language);
   while (const std::optional<syntax::standard::StatementText> written = cutter.next()) {
     statements.push_back(syntax::standard::parse_statement(
-        language == Language::spark ? syntax::standard::with_variables(*written, lookup) : written->text,
+        language == Language::spark ? syntax::standard::with_variables(*written, lookup)
+                                    : written->text,
         language, written->first_line));
     const auto* command = std::get_if<syntax::standard::Command>(&statements.back().node);
     if (const auto* setting = std::get_if<syntax::standard::Setting>(command))
@@ -35,17 +37,20 @@ void parse_standard(std::string_view text, Language language, const Parameters& 
 class Surveyor {
  public:
   Surveyor(const Setup& setup, session::Session& session)
-      : setup_(setup), session_(session),
+      : setup_(setup),
+        session_(session),
         // Two times that differ in every part.
         time_(read_business_time("2024-02-28", setup.project.cycle)),
         other_time_(read_business_time("2031-07-15", setup.project.cycle, true)) {}
 
   ProjectSurvey run() {
     const Project& project = setup_.project;
-    ProjectSurvey survey{std::vector<TaskSurvey>(project.tasks.size()), std::vector<Effects>(project.checks.size())};
+    ProjectSurvey survey{std::vector<TaskSurvey>(project.tasks.size()),
+                         std::vector<Effects>(project.checks.size())};
     std::vector<std::vector<Parsed>> scripts;
     scripts.reserve(project.tasks.size());
-    for (const Task& task : project.tasks) scripts.push_back(read(task, survey.tasks[scripts.size()]));
+    for (const Task& task : project.tasks)
+      scripts.push_back(read(task, survey.tasks[scripts.size()]));
     session_.work(log_, [&](session::Runtime& runtime) {
       runtime.refresh();
       Directory directory(runtime);
@@ -60,14 +65,17 @@ class Surveyor {
         }
       }
       for (std::size_t i = 0; i < project.checks.size(); ++i)
-        add_use({project.checks[i].table}, {.reads = true}, start_of({}), directory, survey.checks[i]);
+        add_use({project.checks[i].table}, {.reads = true}, start_of({}), directory,
+                survey.checks[i]);
     });
     return survey;
   }
 
  private:
   Standpoint start_of(const Task& task, const std::string& database = "") const {
-    const std::string& chosen = !database.empty() ? database : !task.database.empty() ? task.database : setup_.base.database;
+    const std::string& chosen = !database.empty()        ? database
+                                : !task.database.empty() ? task.database
+                                                         : setup_.base.database;
     return {task.language, name_key(chosen.empty() ? session_.database() : chosen)};
   }
 
@@ -80,17 +88,21 @@ class Surveyor {
     Script script;
     if (task.kind == TaskKind::sql) {
       script = read_script(setup_, task, parameters);
-    } else if (const Source& source = task.load ? task.load->source : task.dimension->source; source.connection.empty()) {
-      script.batches.push_back({.text = parameters.filled(source.query), .file = "The query of " + task.name});
+    } else if (const Source& source = task.load ? task.load->source : task.dimension->source;
+               source.connection.empty()) {
+      script.batches.push_back(
+          {.text = parameters.filled(source.query), .file = "The query of " + task.name});
     }
     survey.parts = script.included;
     for (const syntax::tsql::Batch& batch : script.batches) {
-      survey.runs_as_written = survey.runs_as_written || batch.on_error == syntax::tsql::OnError::ignore;
+      survey.runs_as_written =
+          survey.runs_as_written || batch.on_error == syntax::tsql::OnError::ignore;
       try {
         if (task.language != Language::tsql) {
           parse_standard(batch.text, task.language, parameters, parsed.statements);
         } else {
-          std::ranges::move(syntax::tsql::parse_batch(batch.text, {batch.first_line}), std::back_inserter(parsed.statements));
+          std::ranges::move(syntax::tsql::parse_batch(batch.text, {batch.first_line}),
+                            std::back_inserter(parsed.statements));
         }
       } catch (const Error& error) {
         throw placed_in(batch, error);
@@ -99,7 +111,8 @@ class Surveyor {
     return {parsed};
   }
 
-  std::vector<Parsed> read_package(const Task& task, const Parameters& parameters, TaskSurvey& survey) {
+  std::vector<Parsed> read_package(const Task& task, const Parameters& parameters,
+                                   TaskSurvey& survey) {
     packages::Survey found;
     try {
       found = packages::survey_package(session_, setup_.request_for(task, parameters), log_);
@@ -113,7 +126,8 @@ class Surveyor {
     for (const auto& [database, text] : found.statements) {
       try {
         scripts.push_back({start_of(task, database), syntax::tsql::parse_batch(text)});
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an expression completes it as the package runs.
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an expression completes it as the
+                                // package runs.
       }
     }
     return scripts;
@@ -124,7 +138,8 @@ class Surveyor {
     const Standpoint start = start_of(task);
     const Source& source = task.load ? task.load->source : task.dimension->source;
     const syntax::Name target{task.load ? task.load->target : task.dimension->target};
-    if (source.connection.empty()) add_use({source.table}, {.reads = true}, start, directory, effects);
+    if (source.connection.empty())
+      add_use({source.table}, {.reads = true}, start, directory, effects);
     add_use(target, {.fills = true}, start, directory, effects);
     const std::string name = directory.object(target, start);
     directory.define(name);
@@ -140,6 +155,8 @@ class Surveyor {
 
 }  // namespace
 
-ProjectSurvey survey_project(const Setup& setup, session::Session& session) { return Surveyor(setup, session).run(); }
+ProjectSurvey survey_project(const Setup& setup, session::Session& session) {
+  return Surveyor(setup, session).run();
+}
 
 }  // namespace kontor::jobs

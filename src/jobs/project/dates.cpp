@@ -51,7 +51,7 @@ enum class Unit : std::uint8_t { year, month, day, hour, minute, second };
 
 std::int64_t shifted(std::int64_t ticks, Unit unit, std::int64_t count) {
   if (std::abs(count) > last_tick / ticks_per_minute) return checked(-1);
-if (unit <= Unit::month) return plus_months(ticks, unit == Unit::year ? count * 12 : count);
+  if (unit <= Unit::month) return plus_months(ticks, unit == Unit::year ? count * 12 : count);
   const std::int64_t length = unit == Unit::day    ? ticks_per_day
                               : unit == Unit::hour ? ticks_per_hour
                                                    : ticks_per_minute;
@@ -163,7 +163,9 @@ constexpr auto named_parts = std::to_array<Named>({{"date", "yyyymmdd", Unit::da
 }  // namespace
 
 std::int64_t length_of(Cycle cycle) {
-  return cycle == Cycle::daily ? ticks_per_day : cycle == Cycle::hourly ? ticks_per_hour : 5 * ticks_per_minute;
+  return cycle == Cycle::daily    ? ticks_per_day
+         : cycle == Cycle::hourly ? ticks_per_hour
+                                  : 5 * ticks_per_minute;
 }
 
 BusinessTime business_time_at(const Project& project, std::int64_t utc_ticks) {
@@ -185,11 +187,13 @@ BusinessTime read_business_time(std::string_view text, Cycle cycle, bool as_last
   const int minute = rest.empty() ? 0 : part(2, ":");
   const std::int64_t time = hour * ticks_per_hour + minute * ticks_per_minute;
   const std::int64_t length = length_of(cycle);
-  if (!is_valid(date) || date.year < 1000 || date.year > 9000 || !rest.empty() || hour < 0 || hour > 23 ||
-      minute < 0 || minute > 59 || time % length != 0)
-    throw Error(errors::invalid_argument, "'{}' is no business date of this project. Write it as {}.",
-                excerpt(text), business_time_text(ticks_of_day(days_of({2024, 2, 29})) +
-                                                      (cycle == Cycle::daily ? 0 : 8 * ticks_per_hour), cycle));
+  if (!is_valid(date) || date.year < 1000 || date.year > 9000 || !rest.empty() || hour < 0 ||
+      hour > 23 || minute < 0 || minute > 59 || time % length != 0)
+    throw Error(errors::invalid_argument,
+                "'{}' is no business date of this project. Write it as {}.", excerpt(text),
+                business_time_text(ticks_of_day(days_of({2024, 2, 29})) +
+                                       (cycle == Cycle::daily ? 0 : 8 * ticks_per_hour),
+                                   cycle));
   return ticks_of_day(days_of(date)) + (as_last && !has_time ? ticks_per_day - length : time);
 }
 
@@ -216,7 +220,8 @@ std::optional<std::string> brace_value(std::string_view inside, const RunTime& t
   if (inside == "bizmonth") return written("yyyymm", plus_months(time.due, -1));
   for (const Named& named : named_parts) {
     std::string_view rest = inside;
-    const std::optional<std::int64_t> offset = take(rest, named.name) ? offset_in(rest, 1) : std::nullopt;
+    const std::optional<std::int64_t> offset =
+        take(rest, named.name) ? offset_in(rest, 1) : std::nullopt;
     if (!offset) continue;
     const std::string text = written(named.pattern, shifted(time.business, named.unit, *offset));
     return !named.is_padded && text[0] == '0' ? text.substr(1) : text;

@@ -52,9 +52,8 @@ void read_format(const Setting& setting, Load& load) {
       const bool is_number = name.ends_with("ROW") || name == "MAXERRORS";
       if (!is_number || !is_digits(value)) value = packages::quoted_text(value);
     }
-    load.format.emplace_back(name, option.is_list() || name == "NULL_IF"
-                                       ? '(' + join(values, ", ") + ')'
-                                       : values[0]);
+    load.format.emplace_back(
+        name, option.is_list() || name == "NULL_IF" ? '(' + join(values, ", ") + ')' : values[0]);
   }
 }
 
@@ -74,7 +73,8 @@ void read_all(const Setting& setting, const Keys& keys) {
 }
 
 void read_rule(const Setting& setting, Check& check) {
-  const Setting::Key column{"column", [&](const Setting& value) { check.columns = {value.text()}; }};
+  const Setting::Key column{"column",
+                            [&](const Setting& value) { check.columns = {value.text()}; }};
   const auto texts_to = [](std::vector<std::string>& list) {
     return [&list](const Setting& value) {
       list = value.texts();
@@ -87,25 +87,30 @@ void read_rule(const Setting& setting, Check& check) {
     case CheckKind::accepted_values:
       return read_all(setting, {column, {"values", texts_to(check.values)}});
     case CheckKind::references:
-      read_all(setting, {{"column", texts_to(check.columns)},
-                         {"table", [&](const Setting& value) { check.referenced = table_named(value, value.text()); }},
-                         {"to", texts_to(check.referenced_columns)}});
+      read_all(
+          setting,
+          {{"column", texts_to(check.columns)},
+           {"table",
+            [&](const Setting& value) { check.referenced = table_named(value, value.text()); }},
+           {"to", texts_to(check.referenced_columns)}});
       if (check.columns.size() != check.referenced_columns.size())
         throw setting.wrong("'column' and 'to' must name as many columns.");
       return;
     case CheckKind::row_count:
     case CheckKind::row_count_change: return read_bounds(setting, check);
     case CheckKind::freshness:
-      return read_all(setting, {column, {"max_age", [&](const Setting& value) { check.max_age = value.duration(); }}});
+      return read_all(
+          setting,
+          {column, {"max_age", [&](const Setting& value) { check.max_age = value.duration(); }}});
     case CheckKind::sql: check.query = setting.text();
   }
 }
 
 Check read_check(const Setting& setting, const TableName& table) {
   // In the order of CheckKind.
-  static constexpr auto kinds = std::to_array<std::string_view>(
-      {"not_null", "unique", "accepted_values", "references", "row_count", "row_count_change",
-       "freshness", "sql"});
+  static constexpr auto kinds =
+      std::to_array<std::string_view>({"not_null", "unique", "accepted_values", "references",
+                                       "row_count", "row_count_change", "freshness", "sql"});
   Check check{.table = table};
   int rules = 0;
   Keys keys;
@@ -115,7 +120,8 @@ Check read_check(const Setting& setting, const TableName& table) {
                       check.kind = static_cast<CheckKind>(i);
                       read_rule(value, check);
                       check.name = kinds[i];
-                      if (!check.columns.empty()) check.name += '(' + join(check.columns, ", ") + ')';
+                      if (!check.columns.empty())
+                        check.name += '(' + join(check.columns, ", ") + ')';
                     }});
   }
   read_with(setting, keys,
@@ -150,7 +156,9 @@ Load read_load(const Setting& setting) {
   require_one_source(setting, load.source, "table, query and files");
   if (load.source.files.empty()) {
     if (load.watermark.empty())
-      throw setting.wrong(formatted("'{}' needs a watermark: a column that rises with each new or changed row.", setting.key()));
+      throw setting.wrong(
+          formatted("'{}' needs a watermark: a column that rises with each new or changed row.",
+                    setting.key()));
     if (!load.format.empty()) throw setting.wrong("'format' is for files.");
   } else if (!load.watermark.empty() || !load.source.connection.empty() || load.look_back_time ||
              load.look_back_count) {
@@ -167,17 +175,22 @@ Dimension read_dimension(const Setting& setting) {
   };
   const auto read_deletions = [&](const Setting& value) {
     const bool keeps = value.choice({"keep", dimension.keeps_history ? "close" : "remove"}) == 0;
-    if (!keeps) dimension.deletions = dimension.keeps_history ? Deletions::close : Deletions::remove;
+    if (!keeps)
+      dimension.deletions = dimension.keeps_history ? Deletions::close : Deletions::remove;
   };
-  read_with(setting, source_keys(dimension.source),
-            {{"type", [&](const Setting& value) { dimension.keeps_history = value.integer(1, 2) == 2; }},
-             {"key", [&](const Setting& value) { dimension.key = value.texts(); }},
-             {"surrogate", [&](const Setting& value) { dimension.surrogate = value.text(); }},
-             {"deletions", read_deletions},
-             {"overwrite", [&](const Setting& value) { dimension.overwritten = of_history(value).texts(); }},
-             {"valid_from", [&](const Setting& value) { dimension.valid_from = of_history(value).text(); }},
-             {"valid_to", [&](const Setting& value) { dimension.valid_to = of_history(value).text(); }},
-             {"is_current", [&](const Setting& value) { dimension.is_current = of_history(value).text(); }}});
+  read_with(
+      setting, source_keys(dimension.source),
+      {{"type", [&](const Setting& value) { dimension.keeps_history = value.integer(1, 2) == 2; }},
+       {"key", [&](const Setting& value) { dimension.key = value.texts(); }},
+       {"surrogate", [&](const Setting& value) { dimension.surrogate = value.text(); }},
+       {"deletions", read_deletions},
+       {"overwrite",
+        [&](const Setting& value) { dimension.overwritten = of_history(value).texts(); }},
+       {"valid_from",
+        [&](const Setting& value) { dimension.valid_from = of_history(value).text(); }},
+       {"valid_to", [&](const Setting& value) { dimension.valid_to = of_history(value).text(); }},
+       {"is_current",
+        [&](const Setting& value) { dimension.is_current = of_history(value).text(); }}});
   require_one_source(setting, dimension.source, "table and query");
   if (dimension.key.empty() || std::ranges::count(setting.members(), "type", &Setting::key) == 0)
     throw setting.wrong(formatted("'{}' needs a type, 1 or 2, and a key.", setting.key()));

@@ -28,7 +28,8 @@ std::string layer_of(const std::vector<Layer>& layers, std::string_view name) {
   // The last part of a name says more than its schema or folder.
   for (const std::string_view part : {name.substr(name.find_last_of("./") + 1), name}) {
     for (const Layer& layer : layers) {
-      if (std::ranges::any_of(layer.patterns, [&](const auto& each) { return matches(each, part); }))
+      if (std::ranges::any_of(layer.patterns,
+                              [&](const auto& each) { return matches(each, part); }))
         return layer.name;
     }
   }

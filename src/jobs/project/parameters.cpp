@@ -30,7 +30,8 @@ std::optional<Mark> mark_at(std::string_view text, std::string_view open, std::s
 
 // Other text in braces is an array's, or JSON.
 bool may_be_name(std::string_view text) {
-  return !text.empty() && (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_') &&
+  return !text.empty() &&
+         (std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_') &&
          text.find_first_of(",\"'{}\n") == npos;
 }
 
@@ -79,8 +80,8 @@ std::string Parameters::evaluated(const std::string& name, std::string_view valu
     }
     const auto found = bracket ? bracket_value(mark->name, time_) : value_of(mark->name);
     if (!found)
-      throw Error(137, "In the parameter '{}', {} is neither a date nor a parameter before it.", name,
-                  value.substr(0, mark->length));
+      throw Error(137, "In the parameter '{}', {} is neither a date nor a parameter before it.",
+                  name, value.substr(0, mark->length));
     result += *found;
     if (result.size() > syntax::max_batch_size)
       throw Error(errors::limit_exceeded, "The parameter '{}' is too long.", name);
@@ -98,8 +99,10 @@ std::string Parameters::filled(std::string_view text, Language language) const {
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = text.substr(at);
     if (at >= comment_end && at >= quotation_end) {
-      if (rest.starts_with("--") || rest.starts_with("/*")) comment_end = syntax::end_of_comment(text, at);
-      quotation_end = syntax::standard::end_of_quotation(text, at, is_spark ? language : Language::postgres);
+      if (rest.starts_with("--") || rest.starts_with("/*"))
+        comment_end = syntax::end_of_comment(text, at);
+      quotation_end =
+          syntax::standard::end_of_quotation(text, at, is_spark ? language : Language::postgres);
     }
     const std::optional<Mark> dollar = mark_at(rest, "${", "}");
     const std::optional<Mark> mark = dollar ? dollar : mark_at(rest, "{{", "}}");
@@ -112,7 +115,8 @@ std::string Parameters::filled(std::string_view text, Language language) const {
       continue;
     }
     if (is_ours && may_be_name(mark->name) && !(dollar && is_spark))
-      throw Error(137, "{} has no value. Give it one under 'parameters' in kontor.yml, or with --set.",
+      throw Error(137,
+                  "{} has no value. Give it one under 'parameters' in kontor.yml, or with --set.",
                   rest.substr(0, mark->length))
           .at({static_cast<int>(std::ranges::count(text.substr(0, at), '\n')) + 1});
     result += text[at++];

@@ -69,7 +69,8 @@ class ProjectReader {
         {"dialect", [&](const Setting& value) { language_ = language_of(value); }},
         {"database", [&](const Setting& value) { project_.database = value.text(); }},
         {"time_zone", [&](const Setting& value) { read_zone(value); }},
-        {"cycle", [&](const Setting& value) {
+        {"cycle",
+         [&](const Setting& value) {
            project_.cycle = static_cast<Cycle>(value.choice({"daily", "hourly", "five_minutes"}));
          }},
         {"parameters", [&](const Setting& value) { add_pairs(value, project_.parameters); }},
@@ -77,7 +78,9 @@ class ProjectReader {
         {"connections", [&](const Setting& value) { add_pairs(value, project_.connections); }},
         {"layers", [&](const Setting& value) { read_layers(value); }},
         {"ignore", [&](const Setting& value) { ignored_ = value.texts(); }},
-        {"loads", each([&](const Setting& value) { declare(value, TaskKind::load).load = read_load(value); })},
+        {"loads", each([&](const Setting& value) {
+           declare(value, TaskKind::load).load = read_load(value);
+         })},
         {"dimensions", each([&](const Setting& value) {
            declare(value, TaskKind::dimension).dimension = read_dimension(value);
          })},
@@ -201,13 +204,15 @@ class ProjectReader {
         {"select", [&](const Setting& value) { schedule.select = value.texts(); }},
         {"enabled", [&](const Setting& value) { schedule.is_enabled = value.flag(); }},
         {"catch_up", [&](const Setting& value) { schedule.catches_up = value.flag(); }},
-        {"retries", [&](const Setting& value) { schedule.retries = value.integer(0, max_retries); }},
+        {"retries",
+         [&](const Setting& value) { schedule.retries = value.integer(0, max_retries); }},
         {"retry_delay", [&](const Setting& value) { schedule.retry_delay = value.duration(); }},
         {"timeout", [&](const Setting& value) { schedule.timeout = value.duration(); }},
         {"mail", [&](const Setting& value) { schedule.mail = value.texts(); }},
         {"webhook", [&](const Setting& value) { schedule.webhook = value.text(); }},
     });
-    if (schedule.cron.empty()) throw setting.wrong("A schedule needs 'cron', as in \"30 2 * * *\".");
+    if (schedule.cron.empty())
+      throw setting.wrong("A schedule needs 'cron', as in \"30 2 * * *\".");
     project_.schedules.push_back(std::move(schedule));
   }
 
@@ -226,7 +231,9 @@ Project read_project(const std::string& folder, Language language,
   const fs::path file = root / Project::settings_file;
   if (fs::exists(fs::path(file).replace_extension(".yaml")))
     throw Error(errors::bad_project, "Rename kontor.yaml in '{}' to kontor.yml.", folder);
-  const std::string text = settings ? *settings : fs::exists(file) ? files::read_text_file(file) : "";
+  const std::string text = settings           ? *settings
+                           : fs::exists(file) ? files::read_text_file(file)
+                                              : "";
   return ProjectReader(root, language).read(Setting::parse(text, Project::settings_file));
 } catch (const fs::filesystem_error& error) {
   throw Error(errors::bad_project, "Cannot read the project in '{}': {}.", folder,

@@ -27,8 +27,9 @@ class Setting::Reader {
  public:
   void fill(Setting& setting, const YAML::Node& node, int depth) {
     if (depth > max_depth || ++count_ > max_values)
-      throw setting.wrong(formatted("The file is nested more than {} deep, or has more than {} values.",
-                                    max_depth, max_values));
+      throw setting.wrong(
+          formatted("The file is nested more than {} deep, or has more than {} values.", max_depth,
+                    max_values));
     if (node.IsNull()) return;
     if (node.Tag().size() > 1) throw setting.wrong("Tags are not read. Put the value in quotes.");
     setting.form_ = node.IsScalar() ? Form::text : node.IsMap() ? Form::map : Form::list;
@@ -67,9 +68,10 @@ Setting Setting::parse(const std::string& text, const std::string& file) {
     if (!documents.empty()) Reader().fill(root, documents[0], 0);
   } catch (const YAML::Exception& fault) {
     root.line_ = fault.mark.line + 1;
-    throw root.wrong(formatted("This is not YAML: {}. Put text with signs such as ${{...}}, * or : "
-                               "in quotes, and indent with spaces.",
-                               fault.msg));
+    throw root.wrong(
+        formatted("This is not YAML: {}. Put text with signs such as ${{...}}, * or : "
+                  "in quotes, and indent with spaces.",
+                  fault.msg));
   }
   return root;
 }
@@ -106,7 +108,8 @@ std::chrono::seconds Setting::duration() const {
   const std::size_t unit = whole.empty() ? units.size() : units.find(whole.back());
   const std::optional<int> count = number_in<int>(trim(whole.substr(0, whole.size() - 1)));
   if (unit >= units.size() || !count || *count < 0 || *count * lengths[unit] > longest)
-    throw wrong(formatted("'{}' takes a time such as 90s, 15m, 2h or 3d, of at most ten years.", key_));
+    throw wrong(
+        formatted("'{}' takes a time such as 90s, 15m, 2h or 3d, of at most ten years.", key_));
   return std::chrono::seconds(*count * lengths[unit]);
 }
 
@@ -128,7 +131,8 @@ std::vector<std::string> Setting::texts() const {
 
 const std::vector<Setting>& Setting::items() const {
   if (form_ != Form::list && form_ != Form::nothing)
-    throw wrong(formatted("'{}' takes a list, each item of which starts with a dash.", excerpt(key_)));
+    throw wrong(
+        formatted("'{}' takes a list, each item of which starts with a dash.", excerpt(key_)));
   return children_;
 }
 
@@ -145,8 +149,9 @@ void Setting::read(const std::vector<Key>& keys) const {
     names.reserve(keys.size());
     for (const Key& key : keys) names.emplace_back(key.name);
     const std::string nearest = bind::suggestion(member.key_, names);
-    throw member.wrong(formatted("There is no setting '{}' here.{}", excerpt(member.key_),
-                                 nearest.empty() ? " There are: " + join(names, ", ") + '.' : nearest));
+    throw member.wrong(
+        formatted("There is no setting '{}' here.{}", excerpt(member.key_),
+                  nearest.empty() ? " There are: " + join(names, ", ") + '.' : nearest));
   }
   for (const Key& key : keys) {
     const auto found = std::ranges::find(children_, key.name, &Setting::key_);

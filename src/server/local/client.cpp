@@ -47,14 +47,15 @@ class RemoteSession final : public session::Connection {
     return exit_;
   }
 
-  bool build(const session::SessionOptions& options, const jobs::BuildRequest& request, session::Output& output) {
+  bool build(const session::SessionOptions& options, const jobs::BuildRequest& request,
+             session::Output& output) {
     Writer body;
     put_build(body, request);
     put_options(body, options);
     return ask(Frame::build, body, output);
   }
 
-bool in_transaction() const override { return in_transaction_; }
+  bool in_transaction() const override { return in_transaction_; }
   std::string database() const override { return database_; }
   Language language() const override { return language_; }
 
@@ -145,7 +146,8 @@ packages::Exit run_package(session::Connection& connection, const packages::Requ
   return dynamic_cast<RemoteSession&>(connection).run_package(request, output);
 }
 
-bool build(session::Connection& connection, const session::SessionOptions& options, const jobs::BuildRequest& request, session::Output& output) {
+bool build(session::Connection& connection, const session::SessionOptions& options,
+           const jobs::BuildRequest& request, session::Output& output) {
   return dynamic_cast<RemoteSession&>(connection).build(options, request, output);
 }
 

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "jobs/build/build.h"
 #include "packages/request.h"
 #include "session/session.h"
-#include "jobs/build/build.h"
 
 namespace kontor::server::local {
 
@@ -18,6 +18,7 @@ std::unique_ptr<session::Connection> connect(const std::string& folder,
 // In the server, on a connection that connect() has made.
 packages::Exit run_package(session::Connection& connection, const packages::Request& request,
                            session::Output& output);
-bool build(session::Connection& connection, const session::SessionOptions& options, const jobs::BuildRequest& request, session::Output& output);
+bool build(session::Connection& connection, const session::SessionOptions& options,
+           const jobs::BuildRequest& request, session::Output& output);
 
 }  // namespace kontor::server::local

@@ -78,7 +78,7 @@ bool run(Peer& peer, Frame kind, Reader& reader, Relay& relay) {
     const jobs::BuildRequest request = read_build(reader);
     return jobs::build(peer.session(), options_from(peer, reader), request, relay);
   }
-if (kind != Frame::back_up) throw malformed("its kind has no place here");
+  if (kind != Frame::back_up) throw malformed("its kind has no place here");
   const std::string folder = read_text(reader);
   return peer.session().back_up(folder, read_text(reader), relay);
 }

@@ -95,7 +95,8 @@ constexpr std::array request_flags{&Request::shares_names, &Request::only_rehear
 using jobs::BuildRequest;
 
 constexpr std::array build_texts{&BuildRequest::folder, &BuildRequest::from, &BuildRequest::to};
-constexpr std::array build_flags{&BuildRequest::force, &BuildRequest::append_again, &BuildRequest::only_plans};
+constexpr std::array build_flags{&BuildRequest::force, &BuildRequest::append_again,
+                                 &BuildRequest::only_plans};
 constexpr std::array build_numbers{&BuildRequest::parallel, &BuildRequest::parallel_dates};
 constexpr std::array build_lists{&BuildRequest::connections, &BuildRequest::environment};
 
@@ -147,7 +148,8 @@ BuildRequest read_build(Reader& reader) {
   for (const auto flag : build_flags) request.*flag = reader.get<bool>();
   for (const auto number : build_numbers) request.*number = reader.get<int>();
   for (const auto list : build_lists) request.*list = read_pairs(reader);
-  for (auto count = reader.get<std::uint64_t>(); count > 0; --count) request.select.push_back(read_text(reader));
+  for (auto count = reader.get<std::uint64_t>(); count > 0; --count)
+    request.select.push_back(read_text(reader));
   return request;
 }
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "jobs/build/build.h"
 #include "packages/request.h"
 #include "server/bytes.h"
 #include "server/stream.h"
 #include "session/session.h"
-#include "jobs/build/build.h"
 
 namespace kontor::server::local {
 
