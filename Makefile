@@ -3,6 +3,7 @@ TOOLCHAIN := $(CURDIR)/.toolchain
 ENVIRONMENT := $(TOOLCHAIN)/env
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PRESET ?= release
+PREFIX ?= /usr/local
 FUZZER ?= sql
 FUZZ_SECONDS ?= 600
 export PATH := $(ENVIRONMENT)/bin:$(PATH)
@@ -22,7 +23,7 @@ WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json 
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
-.PHONY: all demo cluster cluster-stop test-cluster bench-cluster test soak sanitize fuzz bench lint format clean
+.PHONY: all demo cluster cluster-stop test-cluster bench-cluster test package install soak sanitize fuzz bench lint format clean
 
 all: $(CONFIGURED)
 	cmake --build --preset $(PRESET) --target kontor
@@ -45,6 +46,13 @@ test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOU
 test-cluster: $(CONFIGURED) $(ORIGINALS)
 	cmake --build --preset $(PRESET) --target kontor sql_tests
 	KONTOR_ALL_SQL_FILES=1 ctest --preset $(PRESET) --tests-regex '^cluster$$' --timeout 10800 --verbose
+
+package: all
+	rm -rf build/package && mkdir build/package
+	python -B packaging/package.py archive build/kontor build/package
+
+install: all
+	python -B packaging/package.py install build/kontor "$(DESTDIR)$(PREFIX)"
 
 soak: all $(CLIENTS)
 	KONTOR_CROWD_SECONDS=300 ctest --preset $(PRESET) --tests-regex served_crowd --verbose

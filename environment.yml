@@ -9,6 +9,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - patchelf=0.19
   - pkg-config=0.29
   - nodejs=24
   # Linting, benchmarks and command-line tests

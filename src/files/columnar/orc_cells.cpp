@@ -2,6 +2,7 @@
 #include <orc/ColumnPrinter.hh>
 #include <orc/OrcFile.hh>
 
+#include "base/installation.h"
 #include "files/cells/cell_reader.h"
 #include "files/cells/text_buffer.h"
 #include "files/columnar/description.h"
@@ -13,7 +14,7 @@ namespace kontor::files {
 namespace {
 
 // The library needs the rules of time zones, which a machine may lack and the toolchain has.
-const int zone_rules = setenv("TZDIR", KONTOR_ZONE_RULES, 0);
+const int zone_rules = setenv("TZDIR", installed_file("zoneinfo", KONTOR_ZONE_RULES).c_str(), 0);
 
 class OrcInput final : public orc::InputStream {
  public:

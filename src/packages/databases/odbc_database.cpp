@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "packages/databases/connection_string.h"
 #include "packages/databases/odbc_link.h"
@@ -184,9 +185,9 @@ std::shared_ptr<Database> open_sql_server(const Connection& connection,
   const std::string text = formatted(
       "Driver={};Server={};Port={};Database={};UID={};PWD={};Encryption={};TDS_Version={};"
       "ClientCharset=UTF-8;APP=Kontor;TextSize=2147483647",
-      KONTOR_TDS_DRIVER, trim(url.host, "[]"), url.port.empty() ? "1433" : url.port,
-      braced(database), braced(user), braced(password), encryption_of(connection, url),
-      url.query == "encrypt=strict" ? "8.0" : "7.4");
+      installed_file("libtdsodbc.so", KONTOR_TDS_DRIVER), trim(url.host, "[]"),
+      url.port.empty() ? "1433" : url.port, braced(database), braced(user), braced(password),
+      encryption_of(connection, url), url.query == "encrypt=strict" ? "8.0" : "7.4");
   return std::make_shared<SqlServerDatabase>(
       OdbcLink(connection.name, text, password, cancellation));
 }

@@ -1,0 +1,55 @@
+"""An installed Kontor, moved to another place, needs nothing of the checkout."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from program import PROGRAM, ProgramTest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Installation(ProgramTest):
+    def output_of(self, *words):
+        done = subprocess.run(
+            words,
+            cwd=self.folder,
+            env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin"},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def test_it_runs_from_another_place(self):
+        script = [sys.executable, "-B", ROOT / "packaging/package.py"]
+        subprocess.run([*script, "install", PROGRAM, self.folder / "first"], check=True)
+        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
+        own, shared = self.prefix / "lib/kontor", self.prefix / "share/kontor"
+        for binary in ("kontor", "libtdsodbc.so"):
+            paths = re.findall(r"=> (.+) \(|=> not found", self.output_of("ldd", own / binary))
+            self.assertEqual(
+                [p for p in paths if not p.startswith((str(own), "/lib", "/usr/lib"))], []
+            )
+        toolchain = bytes((ROOT / ".toolchain").resolve())
+        self.assertEqual([p.name for p in own.glob("lib*") if toolchain in p.read_bytes()], [])
+
+        shop = shared / "examples/bookshop"
+        mount = f"https://bookshop.example/landing={shop / 'data'}"
+        self.assertTrue(
+            self.output_of("kontor", "run", *sorted(shop.glob("*.sql")), "--mount", mount)
+        )
+        orc = """CREATE TABLE o STORED AS ORC AS SELECT TIMESTAMP '2024-02-29 01:02:03' AS t;
+                 SELECT * FROM o"""
+        self.assertIn(
+            "2024-02-29 01:02:03", self.output_of("kontor", "sql", orc, "--dialect", "spark")
+        )
+        for name in ("kontor", "duckdb", "libarrow", "openssl"):
+            self.assertTrue((shared / "licences" / name).exists(), name)
+
+        for words, choices in (("li", "lineage"), ("lineage a --dow", "--downstream")):
+            completing = f"""source "$0"; COMP_WORDS=(kontor {words})
+                COMP_CWORD={len(words.split())}; _kontor; echo "${{COMPREPLY[@]}}" """
+            completion = self.prefix / "share/bash-completion/completions/kontor"
+            self.assertEqual(self.output_of("bash", "-c", completing, completion).strip(), choices)
