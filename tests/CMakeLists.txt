@@ -18,6 +18,8 @@ add_subdirectory(fuzz)
 
 find_program(python python REQUIRED)
 foreach(folder cli packages projects)
+add_subdirectory(faults)
+foreach(folder cli packages)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file ${files})
     cmake_path(GET file STEM name)

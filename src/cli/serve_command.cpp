@@ -80,9 +80,12 @@ bool serve(Serving serving, const Options& options, Console& console,
         "Serving '{}' on {}: TDS on port {}, PostgreSQL on port {}. The certificate is '{}'.",
         options.warehouse, serving.server.listen, server.tds_port(), server.pg_port(),
         server.certificate_file()));
-    while (supervisor.stop() == Stop::none)
+    // Ending lets a service manager start it again, which recovers all that was committed.
+    while (supervisor.stop() == Stop::none && !warehouse->engine().breakdown())
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+  if (const std::optional<Error> breakdown = warehouse->engine().breakdown())
+    throw Error(*breakdown);
   say("Stopped.");
   return true;
 }

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -17,12 +18,17 @@ Error system_failure() {
           std::generic_category().message(errno)};
 }
 
+Error shrunk() { return {errors::file_unreadable, "The file shrank while it was read."}; }
+
 // Not mapped into memory, where a file that shrinks would end the process with SIGBUS.
 class LocalFile final : public FileBytes {
  public:
-  explicit LocalFile(const std::string& path)
+  // `size` is 0 if it is not known.
+  LocalFile(const std::string& path, std::uint64_t size)
       : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (descriptor_ < 0) throw system_failure();
+    fstat(descriptor_, &first_);
+    if (size > 0) first_.st_size = static_cast<off_t>(size);
   }
   LocalFile(const LocalFile&) = delete;
   LocalFile& operator=(const LocalFile&) = delete;
@@ -34,21 +40,28 @@ class LocalFile final : public FileBytes {
           pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) throw system_failure();
-      if (count == 0) throw Error(errors::file_unreadable, "The file shrank while it was read.");
+      if (count == 0) throw shrunk();
       buffer = buffer.subspan(count);
       offset += count;
     }
+    struct stat now{};
+    if (fstat(descriptor_, &now) != 0) throw system_failure();
+    if (now.st_size < first_.st_size) throw shrunk();
+    if (now.st_size != first_.st_size || now.st_mtim.tv_sec != first_.st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != first_.st_mtim.tv_nsec)
+      throw Error(errors::file_unreadable, "The file changed while it was read.");
   }
 
  private:
   int descriptor_;
+  struct stat first_{};
 };
 
 }  // namespace
 
 std::unique_ptr<FileBytes> open_file(const SourceFile& file) {
   if (file.store) return file.store->open(file);
-  return std::make_unique<LocalFile>(file.path);
+  return std::make_unique<LocalFile>(file.path, file.size);
 }
 
 }  // namespace kontor::files

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engine/duckdb/errors.h"
 #include "engine/duckdb/extension.h"
+#include "engine/duckdb/safeguard.h"
 #include "engine/duckdb/sql_statements.h"
 #include "engine/duckdb/sql_values.h"
 #include "engine/engine.h"
@@ -42,17 +43,19 @@ constexpr Type record_type = Type::varchar(Type::unlimited);
 
 class EmbeddedConnection final : public Connection {
  public:
-  explicit EmbeddedConnection(duckdb_database database) {
+  EmbeddedConnection(duckdb_database database, duck::Safeguard& safeguard)
+      : database_(database), safeguard_(safeguard) {
     if (duckdb_connect(database, connection_.address()) == DuckDBError) {
       throw Error(errors::internal, "The engine refused a connection.");
     }
     duck::attach(connection_.get(), callbacks_);
-    run({"SET max_expression_depth = 5000"});
+    perform({"SET max_expression_depth = 5000"});
   }
 
   void begin() override {
     run_to_its_end({"BEGIN", {}, true});
     in_transaction_ = true;
+    has_changes_ = false;
   }
   void begin_snapshot() override {
     begin();
@@ -62,11 +65,13 @@ class EmbeddedConnection final : public Connection {
   void commit() override {
     if (broken_) throw Error(errors::internal, "The transaction has failed and cannot commit.");
     in_transaction_ = false;
-    run_to_its_end({"COMMIT", {}, true});
+    const auto end = [&] { run_to_its_end({"COMMIT", {}, true}); };
+    has_changes_ ? safeguard_.committing(database_, end) : end();
   }
   void rollback() override {
     broken_ = false;
-    if (std::exchange(in_transaction_, false)) run_to_its_end({"ROLLBACK"});
+    if (std::exchange(in_transaction_, false) && !safeguard_.breakdown())
+      run_to_its_end({"ROLLBACK"});
   }
   bool is_broken() const override { return broken_; }
 
@@ -144,8 +149,8 @@ class EmbeddedConnection final : public Connection {
   }
 
   std::vector<std::string> records() override {
-    run({"CREATE TABLE IF NOT EXISTS records (id INTEGER, record VARCHAR)"});
-    run({"CREATE TABLE IF NOT EXISTS notes (key VARCHAR, note VARCHAR)"});
+    perform({"CREATE TABLE IF NOT EXISTS records (id INTEGER, record VARCHAR)"});
+    perform({"CREATE TABLE IF NOT EXISTS notes (key VARCHAR, note VARCHAR)"});
     std::vector<std::string> all;
     stream({"SELECT record FROM records"}, std::array{record_type},
            [&](std::span<const Vector> columns, std::size_t rows) {
@@ -216,15 +221,19 @@ class EmbeddedConnection final : public Connection {
   // An interrupted BEGIN, COMMIT or ROLLBACK would leave it unknown whether a transaction is open.
   void run_to_its_end(const Statement& statement) {
     const std::lock_guard lock(uninterrupted_);
-    run(statement);
+    perform(statement);
   }
 
   [[noreturn]] void fail(std::string_view message) {
     broken_ = in_transaction_;
+    safeguard_.note(message);
+    safeguard_.throw_if_stopped();
     throw callbacks_.recover(message).value_or(duck::translated(message));
   }
 
   std::shared_ptr<Prepared> prepare(const Statement& statement) {
+    broken_ = broken_ || (in_transaction_ && safeguard_.breakdown());
+    safeguard_.throw_if_stopped();
     callbacks_.bindings = &statement.bindings;
     callbacks_.forget_errors();
     if (const auto found = reusable_.find(statement.sql); found != reusable_.end()) {
@@ -244,6 +253,15 @@ class EmbeddedConnection final : public Connection {
 
   // Returns the number of rows changed.
   std::int64_t run(const Statement& statement, const ParameterBinder& bind = {}) {
+    has_changes_ = true;
+    if (in_transaction_) return perform(statement, bind);
+    std::int64_t count = 0;
+    safeguard_.committing(database_, [&] { count = perform(statement, bind); });
+    return count;
+  }
+
+  // The same for what sets off no checkpoint.
+  std::int64_t perform(const Statement& statement, const ParameterBinder& bind = {}) {
     const std::shared_ptr<Prepared> prepared = prepare(statement);
     if (bind) bind(prepared->get());
     Result result;
@@ -291,20 +309,27 @@ class EmbeddedConnection final : public Connection {
       }
     }
     if (const char* error = duckdb_result_error(result.address())) fail(error);
+    // Its tables may have lost their rows meanwhile.
+    safeguard_.throw_if_stopped();
   }
 
+  duckdb_database database_;
+  duck::Safeguard& safeguard_;
   duck::Callbacks callbacks_;
   Handle<duckdb_connection, duckdb_disconnect> connection_;
   std::map<std::string, std::shared_ptr<Prepared>> reusable_;
   std::mutex uninterrupted_;
   bool in_transaction_ = false;
+  bool has_changes_ = false;
   bool broken_ = false;
 };
 
 class Embedded final : public Engine {
  public:
   Embedded(const std::string& folder, const Limits& limits)
-      : log_(folder + "/data.duckdb.wal"), memory_(limits.memory) {
+      : log_(folder + "/data.duckdb.wal"),
+        memory_(limits.memory),
+        safeguard_(folder + "/data.duckdb") {
     std::vector<std::pair<const char*, std::string>> settings{
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
@@ -326,18 +351,23 @@ class Embedded final : public Engine {
                         &message) == DuckDBError) {
       const std::unique_ptr<char, decltype(&duckdb_free)> owner(message, duckdb_free);
       throw Error(errors::storage, "The warehouse in '{}' cannot be opened. {}", folder,
-                  std::string_view(message));
+                  duck::translated(message).message);
     }
     duck::register_functions(database_.get());
   }
 
-  std::unique_ptr<Connection> connect() override {
-    return std::make_unique<EmbeddedConnection>(database_.get());
+  ~Embedded() override {
+    safeguard_.close(*database_.address(), [&] { return log_bytes() > 0; });
   }
+
+  std::unique_ptr<Connection> connect() override {
+    return std::make_unique<EmbeddedConnection>(database_.get(), safeguard_);
+  }
+  std::optional<Error> breakdown() const override { return safeguard_.breakdown(); }
 
   bool checkpoint() override {
     try {
-      EmbeddedConnection(database_.get()).execute("CHECKPOINT");
+      EmbeddedConnection(database_.get(), safeguard_).execute("CHECKPOINT");
       return true;
     } catch (const Error& error) {
       if (error.message.find("Cannot CHECKPOINT") == std::string::npos) throw;
@@ -351,7 +381,7 @@ class Embedded final : public Engine {
   }
   // DuckDB drops what it has cached only to meet a limit, and keeps the old limit if it cannot.
   void release_memory() override {
-    EmbeddedConnection connection(database_.get());
+    EmbeddedConnection connection(database_.get(), safeguard_);
     try {
       connection.execute("SET memory_limit = '16MB'");
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has dropped all that it could.
@@ -364,6 +394,7 @@ class Embedded final : public Engine {
  private:
   std::string log_;
   std::optional<std::uint64_t> memory_;
+  duck::Safeguard safeguard_;
   Handle<duckdb_database, duckdb_close> database_;
 };
 

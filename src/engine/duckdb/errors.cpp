@@ -15,6 +15,9 @@ struct Translation {
   bool detailed = false;
 };
 
+constexpr std::string_view damaged = "A file of the warehouse is damaged. Restore a backup.";
+constexpr std::string_view failed_checkpoint = "Failed to create checkpoint because of error: ";
+
 // The plan leaves DuckDB no conversion that can fail in any way but by overflow.
 constexpr auto translations = std::to_array<Translation>({
     {"INTERRUPT Error", errors::cancelled, "The request was cancelled."},
@@ -29,6 +32,9 @@ constexpr auto translations = std::to_array<Translation>({
      "There is not enough memory to run this query. Raise --memory or lower --threads.", true},
     {"Max expression depth", errors::limit_exceeded,
      "The query is nested too deeply. Split it into several statements."},
+    {"Corrupt database file", errors::storage, damaged, true},
+    {"Corrupt WAL file", errors::storage, damaged, true},
+    {"Could not read enough bytes", errors::storage, damaged, true},
     {"IO Error", errors::storage, "The warehouse's files cannot be read or written.", true},
     {"Failed to commit", errors::storage, "The transaction could not be stored.", true},
     {"Not implemented Error", errors::unsupported, "Kontor does not support this query.", true},
@@ -36,14 +42,26 @@ constexpr auto translations = std::to_array<Translation>({
 
 }  // namespace
 
+// Later lines, and other errors, may quote users' values.
+bool is_breakdown(std::string_view message) {
+  return message.starts_with("FATAL") ||
+         (message.starts_with("TransactionContext Error: Failed to commit") &&
+          message.find(failed_checkpoint) != std::string_view::npos);
+}
+
 Error translated(std::string_view message) {
-  constexpr std::string_view fatal = "Original error: ";
-  if (const std::size_t at = message.find(fatal);
-      message.starts_with("FATAL") && at != std::string_view::npos) {
-    const std::string_view cause = message.substr(at + fatal.size());
+  if (is_breakdown(message)) {
+    std::string_view cause = message;
+    for (const std::string_view lead : std::to_array<std::string_view>(
+             {"Original error: ", "Original Error: ", failed_checkpoint})) {
+      if (const std::size_t at = cause.find(lead); at != std::string_view::npos)
+        cause.remove_prefix(at + lead.size());
+    }
+    cause = cause.substr(0, cause.find('\n'));
     return {errors::storage,
-            "The engine has stopped, and Kontor must be started again. The cause was {}",
-            cause.substr(0, cause.find('\n'))};
+            "The engine has stopped, and Kontor must be started again. Earlier commits are safe. "
+            "The cause was: {}{}",
+            cause.find(" used)") != std::string_view::npos ? "not enough memory; " : "", cause};
   }
   // Later lines quote the generated SQL, or give advice on DuckDB's settings.
   const std::string_view line = message.substr(0, message.find('\n'));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -13,12 +14,19 @@
 #include "base/text.h"
 #include "files/file_errors.h"
 #include "files/lake/piece.h"
+#include "files/lake/seals.h"
 
 namespace kontor::files::lake {
 
 namespace {
 
 constexpr std::uint64_t piece_bytes = std::uint64_t{16} << 20;
+
+// Whether a file's seal has been checked.
+struct Seal {
+  std::mutex mutex;
+  bool is_whole = false;
+};
 
 struct Share {
   const Partition* partition;
@@ -27,6 +35,8 @@ struct Share {
   std::size_t counted_as;
   std::uint64_t number;
   std::uint64_t count;
+  // Null where others may write the files too.
+  std::shared_ptr<Seal> seal;
 };
 
 struct Pass {
@@ -75,6 +85,11 @@ class LakeCursor final : public RowCursor {
     try {
       if (!reader_) {
         progress.set_status(share.counted_as, FileStatus::processing);
+        if (share.seal) {
+          const std::scoped_lock lock(share.seal->mutex);
+          if (!share.seal->is_whole) check_seal(*share.file, pass_->cancellation);
+          share.seal->is_whole = true;
+        }
         const LakeFormat format = piece.layout.format;
         reader_ = (format == LakeFormat::parquet ? parquet_piece
                    : format == LakeFormat::orc   ? orc_piece
@@ -143,8 +158,9 @@ std::unique_ptr<RowSource> open_source(std::shared_ptr<const LakeTable> table,
       // Hadoop's jobs leave empty files, which hold no rows in any format.
       const std::uint64_t count = (file.size + piece_bytes - 1) / piece_bytes;
       if (count == 0) progress.set_status(counted_as, FileStatus::done);
+      const auto seal = table->lists_files ? std::make_shared<Seal>() : nullptr;
       for (std::uint64_t number = 0; number < count; ++number)
-        pass->shares.push_back({&partition, &file, counted_as, number, count});
+        pass->shares.push_back({&partition, &file, counted_as, number, count, seal});
       ++counted_as;
     }
   }

@@ -14,8 +14,10 @@
 
 #include "base/text.h"
 #include "files/boundary.h"
+#include "files/checksum.h"
 #include "files/file_errors.h"
 #include "files/lake/folders.h"
+#include "files/lake/seals.h"
 #include "files/lake/snapshot.h"
 #include "files/location.h"
 #include "files/stores/store.h"
@@ -152,16 +154,20 @@ class FileChanges::StagedSink final : public files::FileSink {
   void write(std::string_view bytes) override {
     sink_->write(bytes);
     *move_.size += bytes.size();
+    if (changes_.table_.layout.format != LakeFormat::parquet)
+      checksum_ = files::checksum_of(bytes, checksum_);
   }
   void finish() override {
     sink_->finish();
     changes_.pending_.moves.push_back(move_);
+    changes_.last_checksum_ = checksum_;
   }
 
  private:
   FileChanges& changes_;
   catalog::FileMove move_;
   std::unique_ptr<FileSink> sink_;
+  std::uint32_t checksum_ = 0;
 };
 
 FileChanges::FileChanges(Runtime& runtime, const Entry& table)
@@ -207,6 +213,14 @@ void FileChanges::take(const std::string& made, const std::string& path, std::ui
   OpenFile(staged, O_RDONLY).flush();
   has_staging_ = true;
   pending_.moves.push_back({staged, path, size});
+}
+
+std::string FileChanges::seal_last() {
+  std::string& path = pending_.moves.back().to;
+  const std::string folder(folder_of(path));
+  std::string name = files::lake::sealed_name(path.substr(folder.size() + 1), last_checksum_);
+  path = below(folder, name);
+  return name;
 }
 
 void FileChanges::move(const files::SourceFile& file, const std::string& path) {

@@ -36,6 +36,8 @@ class FileChanges {
   void take(const std::string& made, const std::string& path, std::uint64_t size);
   // Of the file whose sink finished last.
   std::uint64_t last_size() const { return pending_.moves.back().size.value_or(0); }
+  // Puts that file's checksum in its name, which it returns.
+  std::string seal_last();
   void move(const files::SourceFile& file, const std::string& path);
   // Puts the visible files in and below the folder in the trash. Once for each folder.
   void clear(const std::string& folder);
@@ -51,6 +53,7 @@ class FileChanges {
   std::string staging_;
 
   int files_ = 0;
+  std::uint32_t last_checksum_ = 0;
   bool has_staging_ = false;
 };
 

@@ -177,7 +177,9 @@ class PartitionWriter {
     if (!writer_) return;
     std::exchange(writer_, nullptr)->finish();
     sink_->finish();
-    if (changes_.table().lists_files) partition_->files.push_back({name_, changes_.last_size()});
+    if (!changes_.table().lists_files) return;
+    if (changes_.table().layout.format != LakeFormat::parquet) name_ = changes_.seal_last();
+    partition_->files.push_back({name_, changes_.last_size()});
   }
 
   static constexpr std::size_t max_partitions = 1'000'000;
