@@ -93,6 +93,8 @@ class Interruptions(FaultTest):
             if status != 0 and self.random.random() < 0.2:
                 with self.fault(f"{self.random.choice(modes)}:{self.random.randint(1, 12)}"):
                     met["recovery"] += self.attempt("sql", "SELECT 1")[0] != 0
+            # What is reported as failed must not be there.
+            models = models[:1] if status == 1 else models
             found = self.survey()
             self.assertIn(found, [work.surveyed(model) for model in models], where)
             self.model = next(model for model in models if work.surveyed(model) == found)
