@@ -17,9 +17,8 @@ add_custom_target(function_list COMMAND sql_tests --write-function-list
 add_subdirectory(fuzz)
 
 find_program(python python REQUIRED)
-foreach(folder cli packages projects)
 add_subdirectory(faults)
-foreach(folder cli packages)
+foreach(folder cli packages projects)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
   foreach(file ${files})
     cmake_path(GET file STEM name)

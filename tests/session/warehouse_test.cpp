@@ -106,7 +106,7 @@ TEST_F(WarehouseFolder, RefusesAFolderOfOtherFiles) {
 
 TEST_F(WarehouseFolder, RefusesANewerOrDamagedFormatAndALostDataFile) {
   ASSERT_EQ(run("CREATE TABLE t (a int)"), 0);
-  write("kontor-format", "2\n");
+  write("kontor-format", "1000\n");
   expect_refused_untouched("newer Kontor");
   write("kontor-format", "");
   expect_refused_untouched("damaged");
