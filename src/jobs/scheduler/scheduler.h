@@ -11,10 +11,13 @@
 #include "jobs/build/build.h"
 #include "jobs/scheduler/options.h"
 #include "session/agent/job_run.h"
+#include "session/agent/msdb.h"
 
 namespace kontor::jobs {
 
 using session::agent::JobRun;
+
+class Dispatch;
 
 // Times are in UTC ticks.
 struct ScheduleSummary {
@@ -53,10 +56,10 @@ struct JobSummary {
 // it may only see is error 14525.
 class Scheduler {
  public:
-  static constexpr int no_such_job = 14262;
-  static constexpr int not_permitted = 14525;
+  static constexpr int no_such_job = session::agent::no_such_name;
+  static constexpr int not_permitted = session::agent::not_permitted;
   // To start one that is running, or to stop one that is not.
-  static constexpr int wrong_state = 22022;
+  static constexpr int wrong_state = session::agent::wrong_state;
 
   // The warehouse must be a shared one.
   Scheduler(session::Warehouse& warehouse, SchedulerOptions options);
@@ -87,8 +90,7 @@ class Scheduler {
   void settle();
 
  private:
-  class Work;
-  std::unique_ptr<Work> work_;
+  std::unique_ptr<Dispatch> dispatch_;
 };
 
 }  // namespace kontor::jobs
