@@ -14,6 +14,7 @@
 #include "cli/commands.h"
 #include "cli/dtexec_command.h"
 #include "cli/import_command.h"
+#include "cli/job_arguments.h"
 #include "cli/lineage_command.h"
 #include "cli/printer.h"
 #include "cli/serve_command.h"
@@ -96,6 +97,8 @@ class Arguments {
     add_build();
     add_serve();
     add_lineage();
+    add_scheduler_arguments(*serve_, serving_);
+    job_command_ = add_job_arguments(app_, job_);
     backup_ = app_.add_subcommand("backup", "Copy the warehouse, served or not, into a new folder");
     backup_->add_option("DIR", folder_, "A new or empty folder")->required()->type_name("");
     restore_ = app_.add_subcommand("restore", "Make the warehouse anew from a backup");
@@ -145,6 +148,7 @@ class Arguments {
     if (init_->parsed()) return init(cluster_, options_, console, supervisor);
     if (move_->parsed()) return move_warehouse(folder_, cluster_, options_, console, supervisor);
     if (restore_->parsed()) return restore(folder_, options_, console);
+    if (job_command_->parsed()) return run_job_command(job_, options_, console, supervisor);
     return run_->parsed() ? run_files(files_, options_, console, supervisor)
                           : run_sql(text(), options_, console, supervisor);
   }
@@ -420,18 +424,22 @@ class Arguments {
     }
     if (app_.get_subcommands().empty())
       throw CLI::ValidationError(
-          "give a command: run, sql, check, dtexec, import, build, lineage, serve, init, move, "
-          "backup or "
-          "restore");
+          "give a command: run, sql, check, dtexec, import, build, lineage, serve, job, init, "
+          "move, backup or restore");
     for (const CLI::App* command : {serve_, init_, move_, backup_, restore_}) {
       for (const char* option : {"--database", "--user", "--set", "--connection", "--registry",
                                  "--dialect", "--output", "--format"}) {
+        if (command == serve_ && option == std::string_view("--connection")) continue;
         if (command->parsed() && app_.count(option) > 0)
           throw CLI::ValidationError(option, "it is not for " + command->get_name());
       }
     }
     if (lineage_.as_mermaid && app_.count("--format") > 0)
       throw CLI::ValidationError("--mermaid", "it takes the place of --format");
+    for (const char* option : {"--set", "--connection", "--registry", "--mount", "--output"}) {
+      if (job_command_->parsed() && app_.count(option) > 0)
+        throw CLI::ValidationError(option, "it is not for job");
+    }
     if (app_.remaining_size(true) > 0) {
       throw CLI::ValidationError("there are too many arguments; put a script's text in quotes");
     }
@@ -490,6 +498,8 @@ class Arguments {
   Import import_;
   jobs::BuildRequest building_;
   Serving serving_;
+  CLI::App* job_command_ = nullptr;
+  JobCommand job_;
   Options options_;
 
   std::vector<std::string> files_;

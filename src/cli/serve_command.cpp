@@ -10,6 +10,8 @@
 #include "cli/opening.h"
 #include "cli/printer.h"
 #include "cli/terminal_text.h"
+#include "jobs/project/project.h"
+#include "jobs/scheduler/msdb_calls.h"
 #include "server/server.h"
 #include "session/security/cryptography.h"
 #include "session/security/scram.h"
@@ -51,6 +53,15 @@ bool provide_password(session::Warehouse& warehouse, const Options& options, Con
   return true;
 }
 
+void provide_jobs(session::Warehouse& warehouse, const Serving& serving) {
+  for (const std::string& folder : serving.projects) {
+    const jobs::Project project = jobs::read_project(folder);
+    jobs::call_msdb(warehouse, "", "sp_add_project",
+                    {jobs::text_parameter("@folder", project.folder),
+                     jobs::text_parameter("@job_name", project.name)});
+  }
+}
+
 // Each connection is a descriptor, and the usual soft limit is about a thousand.
 void allow_more_files() {
   rlimit files{};
@@ -74,6 +85,10 @@ bool serve(Serving serving, const Options& options, Console& console,
   };
   serving.server.mounts = options.session.mounts;
   serving.server.log = say;
+  serving.server.scheduler.connections = options.connections;
+  if (const char* password = std::getenv("KONTOR_PASSWORD_SMTP"))
+    serving.server.scheduler.mail_password = password;
+  provide_jobs(*warehouse, serving);
   {
     const server::Server server(*warehouse, serving.server);
     say(formatted(

@@ -1,6 +1,9 @@
 // kontor serve
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "cli/options.h"
 #include "cli/supervisor.h"
 #include "server/options.h"
@@ -10,6 +13,8 @@ namespace kontor::cli {
 struct Serving {
   server::ServerOptions server;
   session::Sharing sharing;
+  // The folders of those that are to be jobs.
+  std::vector<std::string> projects;
 };
 
 // Until Ctrl-C or SIGTERM.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "files/mounts.h"
+#include "jobs/scheduler/options.h"
 #include "session/security/sign_in.h"
 
 namespace kontor::server {
@@ -35,6 +36,8 @@ struct ServerOptions {
   std::function<session::security::Proofs(session::Warehouse&, std::string_view name,
                                           std::string_view database)>
       proofs = session::security::proofs_of;
+  // Its mounts and its log are the server's.
+  jobs::SchedulerOptions scheduler;
 };
 
 }  // namespace kontor::server

@@ -9,6 +9,10 @@
 #include "server/gatekeeper.h"
 #include "session/session.h"
 
+namespace kontor::jobs {
+class Scheduler;
+}  // namespace kontor::jobs
+
 namespace kontor::server {
 
 class Peer;
@@ -24,6 +28,7 @@ struct Services {
   Gatekeeper& gatekeeper;
   // Calls the function with each client that is connected.
   std::function<void(const std::function<void(Peer&)>&)> for_each_peer;
+  jobs::Scheduler& scheduler;
 };
 
 class Peer {

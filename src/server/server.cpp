@@ -7,6 +7,7 @@
 #include <poll.h>
 
 #include "base/thread.h"
+#include "jobs/scheduler/scheduler.h"
 #include "server/local/connection.h"
 #include "server/peer.h"
 #include "server/postgres/connection.h"
@@ -32,6 +33,13 @@ ServerOptions with_certificate(const std::string& folder, ServerOptions options)
   return options;
 }
 
+jobs::SchedulerOptions for_scheduler(const ServerOptions& options) {
+  jobs::SchedulerOptions scheduler = options.scheduler;
+  scheduler.mounts = options.mounts;
+  scheduler.log = options.log;
+  return scheduler;
+}
+
 }  // namespace
 
 class Server::Work {
@@ -43,8 +51,13 @@ class Server::Work {
                {listen_in(warehouse.folder()), local::serve}}},
         certificate_(options.certificate_file, options.key_file),
         gatekeeper_(warehouse, options),
-        services_{warehouse, options, certificate_, gatekeeper_,
-                  [this](const auto& visit) { for_each_peer(visit); }},
+        scheduler_(warehouse, for_scheduler(options)),
+        services_{warehouse,
+                  options,
+                  certificate_,
+                  gatekeeper_,
+                  [this](const auto& visit) { for_each_peer(visit); },
+                  scheduler_},
         upkeep_([this] { keep_up(); }),
         doorman_([this] { attend(); }) {}
   Work(const Work&) = delete;
@@ -166,6 +179,7 @@ class Server::Work {
 
   Certificate certificate_;
   Gatekeeper gatekeeper_;
+  jobs::Scheduler scheduler_;
   Services services_;
   Cancellation stopping_;
   std::mutex mutex_;
