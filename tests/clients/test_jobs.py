@@ -69,9 +69,7 @@ class JobTest(ServerTest):
         return [run["status"] for run in self.records("job", "history", name)]
 
     def noting_package(self, *more):
-        insert = sql_task(
-            "Note", "INSERT seen VALUES (?)", bindings=[given("0", "User::What", 130)]
-        )
+        insert = sql_task("Note", "INSERT seen VALUES (?)", bindings=[given("0", "What", 130)])
         return package(database(), variable("What", "plain"), insert, *more)
 
 

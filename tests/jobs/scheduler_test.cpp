@@ -318,6 +318,8 @@ TEST_F(Scheduled, FollowsEditsAndWaitsOutAFaultyOne) {
   jump_to("2024-05-01 12:00");
   EXPECT_EQ(outcomes(), Texts{"schedule failed"});
   serve_from("2024-05-02 10:00");
+  write("kontor.yml", "");
+  scheduler->settle();
   write("kontor.yml", in_berlin("0 11,14 * * *"));
   scheduler->settle();
   EXPECT_EQ(seen(), "2024-05-01 00");

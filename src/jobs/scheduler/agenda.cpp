@@ -8,6 +8,10 @@
 namespace kontor::jobs {
 namespace {
 
+// An editor or a checkout may leave kontor.yml empty for a moment, which must not lose the dates
+// that a schedule has yet to catch up.
+constexpr std::int64_t absence_borne = ticks_per_minute;
+
 bool is_followed(const Trigger& trigger) {
   return trigger.is_enabled && trigger.kind == Trigger::Kind::times;
 }
@@ -44,14 +48,8 @@ void Agenda::follow(std::shared_ptr<const Definition> definition, std::int64_t s
   definition_ = std::move(definition);
   // It catches up once it has been mended.
   if (definition_->is_project() && !definition_->project) return;
-  const std::vector<Trigger>& triggers = definition_->triggers;
-  std::erase_if(places_, [&](const auto& place) {
-    const auto trigger = std::ranges::find(triggers, place.first, &Trigger::key);
-    if (trigger != triggers.end() && is_followed(*trigger)) return false;
-    history_.set_mark(job_, place.first, std::nullopt);
-    return true;
-  });
-  for (const Trigger& trigger : triggers) {
+  drop_unused(since);
+  for (const Trigger& trigger : definition_->triggers) {
     if (!is_followed(trigger)) continue;
     const auto [found, is_new] = places_.try_emplace(trigger.key);
     Place& place = found->second;
@@ -59,6 +57,22 @@ void Agenda::follow(std::shared_ptr<const Definition> definition, std::int64_t s
     const bool starts_anew = is_new || (!place.version.empty() && !has_come(place.next, since));
     place.version = trigger.version;
     move(trigger, starts_anew ? std::max(since, place.mark) : place.mark, starts_anew);
+  }
+}
+
+void Agenda::drop_unused(std::int64_t now) {
+  const std::vector<Trigger>& triggers = definition_->triggers;
+  for (auto each = places_.begin(); each != places_.end();) {
+    auto& [key, place] = *each;
+    const auto trigger = std::ranges::find(triggers, key, &Trigger::key);
+    const bool is_missing = trigger == triggers.end();
+    place.missing_since =
+        is_missing ? std::optional(place.missing_since.value_or(now)) : std::nullopt;
+    const bool stays = is_missing
+                           ? definition_->is_project() && now - *place.missing_since < absence_borne
+                           : is_followed(*trigger);
+    if (!stays) history_.set_mark(job_, key, std::nullopt);
+    each = stays ? std::next(each) : places_.erase(each);
   }
 }
 
@@ -77,7 +91,7 @@ std::optional<std::int64_t> Agenda::next(const Trigger& trigger) const {
 std::optional<std::int64_t> Agenda::next() const {
   std::optional<std::int64_t> first;
   for (const auto& [key, place] : places_) {
-    if (place.next && !has_come(first, *place.next)) first = place.next;
+    if (place.next && !place.missing_since && !has_come(first, *place.next)) first = place.next;
   }
   return first;
 }

@@ -46,8 +46,11 @@ class Agenda {
     // Of the trigger; empty until that has been seen.
     std::string version;
     std::optional<std::int64_t> next;
+    // While a project's file does not have the schedule.
+    std::optional<std::int64_t> missing_since;
   };
 
+  void drop_unused(std::int64_t now);
   void move(const Trigger& trigger, std::int64_t mark, bool is_stored);
 
   session::agent::History& history_;
