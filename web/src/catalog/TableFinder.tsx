@@ -21,6 +21,7 @@ export function TableFinder({ onPick, onClose }: TableFinderProps) {
         text={text}
         onText={setText}
         choices={search.data?.tables}
+        isStale={search.isPlaceholderData}
         show={(table) => (
           <>
             <KindIcon kind={table.kind} />
@@ -31,8 +32,6 @@ export function TableFinder({ onPick, onClose }: TableFinderProps) {
           </>
         )}
         onPick={(table) => {
-          // The list is still that of an earlier text, and Enter would pick the wrong table.
-          if (search.isPlaceholderData) return;
           onClose();
           onPick(table);
         }}

@@ -7,12 +7,15 @@ interface PickerProps<T> {
   onText: (text: string) => void;
   /** Undefined until they are known. */
   choices: T[] | undefined;
+  /** They are still those of an earlier text, among which Enter would pick a wrong one. */
+  isStale?: boolean;
   show: (choice: T) => ReactNode;
   onPick: (choice: T) => void;
 }
 
 /** A search box over a list, in which the arrow keys move and Enter picks. */
-export function Picker<T>({ label, text, onText, choices, show, onPick }: PickerProps<T>) {
+export function Picker<T>(props: PickerProps<T>) {
+  const { label, text, onText, choices, isStale = false, show, onPick } = props;
   const id = useId();
   const [wanted, setWanted] = useState(0);
   const last = (choices?.length ?? 0) - 1;
@@ -27,7 +30,7 @@ export function Picker<T>({ label, text, onText, choices, show, onPick }: Picker
       setWanted(next);
       document.getElementById(`${id}-${next}`)?.scrollIntoView({ block: "nearest" });
     } else if (event.key === "Enter") {
-      if (choice !== undefined) onPick(choice);
+      if (choice !== undefined && !isStale) onPick(choice);
     } else return;
     event.preventDefault();
   }
@@ -48,7 +51,14 @@ export function Picker<T>({ label, text, onText, choices, show, onPick }: Picker
         aria-controls={id}
         aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
       />
-      <div className="scrolls" id={id} role="listbox" aria-label={label} tabIndex={-1}>
+      <div
+        className="scrolls"
+        id={id}
+        role="listbox"
+        aria-busy={isStale}
+        aria-label={label}
+        tabIndex={-1}
+      >
         {choices?.map((choice, index) => (
           <div
             key={index}
