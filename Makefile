@@ -1,4 +1,5 @@
-# Everything that the build needs is installed under .toolchain, and nothing outside the checkout.
+# Everything that the build needs is installed inside the checkout, most of it under .toolchain.
+# Only the browser of the console's tests is the system's.
 TOOLCHAIN := $(CURDIR)/.toolchain
 ENVIRONMENT := $(TOOLCHAIN)/env
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
@@ -23,7 +24,7 @@ WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json 
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
-.PHONY: all demo cluster cluster-stop test-cluster bench-cluster test package install soak sanitize fuzz bench lint format clean
+.PHONY: all demo cluster cluster-stop test-cluster bench-cluster test package install soak sanitize fuzz bench lint format clean browser
 
 all: $(CONFIGURED)
 	cmake --build --preset $(PRESET) --target kontor
@@ -39,7 +40,8 @@ cluster: $(ORIGINALS)
 cluster-stop: $(INSTALLED)
 	python tools/local_cluster.py stop build/cluster
 
-test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOUS)/installed
+test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOUS)/installed \
+      $(WEB_MODULES) browser
 	cmake --build --preset $(PRESET)
 	PATH="$(AZURITE)/node_modules/.bin:$$PATH" ctest --preset $(PRESET)
 
@@ -100,6 +102,18 @@ clean:
 $(CONFIGURED): $(INSTALLED)
 	cmake --preset $(PRESET)
 	@touch $@
+
+# conda-forge has no Chromium, so it comes from Debian where we may install it.
+browser:
+ifeq ($(CHROMIUM)$(foreach name,chromium chromium-browser google-chrome,$(shell command -v $(name))),)
+ifneq ($(and $(filter 0,$(shell id -u)),$(shell command -v apt-get)),)
+	apt-get update -qq
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium
+else
+	$(error The tests of the console need Chromium. Install it, as with sudo apt-get install \
+	  chromium, or name the program in CHROMIUM)
+endif
+endif
 
 $(WEB_MODULES): | $(INSTALLED)
 	npm ci --silent --no-audit --no-fund --prefix web

@@ -16,7 +16,7 @@ const maxListed = 500;
 function NewTaskDialog({ project, onClose }: { project: Project; onClose: () => void }) {
   const [name, setName] = useState("");
   async function submit() {
-    const path = /\.[hs]ql$/.test(name) ? name : `${name}.sql`;
+    const path = /\.(h|s|pg?s)ql$/.test(name) ? name : `${name}.sql`;
     await saveProjectFile(project.name, { path, text: "", version: "" });
     changeAddress({ file: path });
   }
