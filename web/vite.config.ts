@@ -14,8 +14,8 @@ export default defineConfig({
     reportCompressedSize: false,
     rolldownOptions: {
       // React Flow has a directive for a compiler that is not used here.
-      onwarn: (warning, warn) => {
-        if (warning.code !== "MODULE_LEVEL_DIRECTIVE") warn(warning);
+      onLog: (level, log, show) => {
+        if (log.code !== "MODULE_LEVEL_DIRECTIVE") show(level, log);
       },
     },
     license: { fileName: "assets/licenses.txt" },

@@ -25,7 +25,9 @@ test("every page fits 1280 pixels and passes axe, in light and dark", async ({ p
     const overflowing = await page
       .locator("html, .page, .bar, .tab-bar, .side-panel, dialog")
       .evaluateAll((all) =>
-        all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className),
+        all
+          .filter((each) => each.scrollWidth > each.clientWidth)
+          .map((each) => each.classList.value),
       );
     expect.soft(overflowing, name).toEqual([]);
   }

@@ -81,9 +81,10 @@ test("streams messages, runs on under another page, and cancels", async ({ page 
   await button(page, "Cancel").click();
   await expect(runStatus(page)).toHaveText("Cancelled");
 
-  await runSql(page, script, "Running");
+  const many = "GENERATE_SERIES(1, 1000000)";
+  await runSql(page, `SELECT MAX(a.value ^ b.value) FROM ${many} AS a, ${many} AS b`, "Running");
   await visit(page, "Activity");
-  await rowsOf(page, "Requests").filter({ hasText: "Running" }).getByText("WAITFOR").click();
+  await rowsOf(page, "Requests").filter({ hasText: "Running" }).getByText("SELECT MAX").click();
   await button(page, "Stop").click();
   await submit(page, "Stop request");
   await visit(page, "SQL");

@@ -213,20 +213,29 @@ test("edits a task and a schedule, stops a run, and shows a failure", async ({ p
 test("finds why a package failed", async ({ page, shop }) => {
   await signIn(page, shop);
   await visit(page, "Packages");
-  await link(rowsOf(page, "Runs of packages").filter({ hasText: "Failed" }), "Returns").click();
+  await link(
+    rowsOf(page, "Runs of packages").filter({ hasText: "Failed" }),
+    "Returns.dtsx",
+  ).click();
 
   const outcome = (name: string) => node(page, name).getByRole("img");
   await expect(outcome("Empty returns")).toHaveAccessibleName("Succeeded");
   await expect(outcome("Load returns")).toHaveAccessibleName("Failed");
   await expect(outcome("Note the failure")).toHaveAccessibleName("Succeeded");
   await expect(outcome("Note the success")).toHaveCount(0);
+  // Side by side, as the designer has them.
+  const topOf = async (name: string) => (await node(page, name).boundingBox())?.y;
+  expect(await topOf("Note the failure")).toBe(await topOf("Load returns"));
 
   await button(page, "Load returns › Refund per unit").click();
   await expect(page.locator(".node.bad .name")).toHaveText(["Refund per unit"]);
   await expect(page.getByRole("complementary").getByRole("alert")).toContainText(/zero/i);
 
   await visit(page, "Packages");
-  await link(rowsOf(page, "Runs of packages").filter({ hasText: "Succeeded" }), "Returns").click();
+  await link(
+    rowsOf(page, "Runs of packages").filter({ hasText: "Succeeded" }),
+    "Returns.dtsx",
+  ).click();
   await node(page, "Load returns").dblclick();
   for (const label of ["1,400 rows", "Match: 1,200 rows", "No match: 200 rows"]) {
     await expect(
@@ -241,10 +250,10 @@ test("asks how to read a file that could be read in two ways", async ({ page, sh
   const chooser = page.waitForEvent("filechooser");
   await button(page, "Choose a file").click();
   await (await chooser).setFiles(shop.write("days.csv", "name,day\nfirst,01/02/2024\n"));
-  await expect(page.getByRole("alert")).toContainText("01/02/2024");
+  await expect(page.getByRole("alert")).toContainText(/01\/02\/2024.*“Date order” dmy/);
   await expect(button(page, "Load")).toBeDisabled();
 
-  await field(page, "Date order").selectOption("Day first");
+  await field(page, "Date order").selectOption("dmy");
   await button(page, "Read the file again").click();
   await button(page, "Load").click();
   await link(page, "Open table").click();

@@ -5,6 +5,8 @@ import type { Cell, Dialect, Rows, Time } from "./values";
 export interface Database {
   name: string;
   paused: boolean;
+  /** It cannot be paused. */
+  system: boolean;
   schemas: string[];
   foreignServers: string[];
 }

@@ -3,6 +3,7 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
 } from "@codemirror/autocomplete";
 import {
   defaultKeymap,
@@ -37,7 +38,7 @@ export interface Mark {
 }
 
 export interface EditorHandle {
-  /** The selection, or all of the text if there is none. */
+  /** The selection, or all of the text if there is none. Ends a completion that is on offer. */
   chosen: () => { text: string; from: number };
   goTo: (offset: number) => void;
   insert: (text: string) => void;
@@ -61,7 +62,25 @@ interface EditorProps {
 const language = new Compartment();
 const remembered = { history: historyField };
 
+// Where typing replaces a selection, Chromium tries to keep its looks with inline styles, which
+// the content policy refuses with an error. So the editor makes that change itself.
+const typingOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { from, to } = view.state.selection.main;
+    if (inputType !== "insertText" || !data || from === to) return false;
+    const typed = () =>
+      view.state.update(view.state.replaceSelection(data), {
+        userEvent: "input.type",
+        scrollIntoView: true,
+      });
+    const handlers = view.state.facet(EditorView.inputHandler);
+    if (!handlers.some((handle) => handle(view, from, to, data, typed))) view.dispatch(typed());
+    return true;
+  },
+});
+
 const editing: Extension = [
+  typingOverSelection,
   closeBrackets(),
   highlightActiveLine(),
   autocompletion({ icons: false }),
@@ -137,6 +156,7 @@ export function Editor(props: EditorProps) {
 
   useImperativeHandle(ref, () => ({
     chosen() {
+      if (view.current) closeCompletion(view.current);
       const state = view.current?.state ?? EditorState.create();
       const { from, to, empty } = state.selection.main;
       return empty ? { text: state.sliceDoc(), from: 0 } : { text: state.sliceDoc(from, to), from };

@@ -95,7 +95,9 @@ function nodeOf(shape: Shape): Node {
 
 function edgeOf(line: Line, index: number): Edge {
   const ends = { source: line.from, target: line.to };
-  return { id: String(index), type: "line", ...ends, ariaRole: "presentation", data: { line } };
+  // A screen reader finds a node's links, by their names, in the panel that the node opens.
+  const domAttributes = { "aria-hidden": true };
+  return { id: String(index), type: "line", ...ends, domAttributes, data: { line } };
 }
 
 function Drawing({ label, shapes, lines, start, selected, onBackground, tools }: CanvasProps) {

@@ -2,8 +2,9 @@
 
 import sys
 from pathlib import Path
+from xml.sax.saxutils import escape
 
-from builder import FAILURE, after, database, handler, package, sequence, sql_task
+from builder import FAILURE, after, database, handler, package, sequence, sql_task, xml
 from flows import Flow
 
 flow = Flow()
@@ -25,7 +26,22 @@ priced = flow.derive(known, unit_refund=("i4", "#refund / #quantity"))
 flow.table(priced, "dwd.returns", "id", "name", "unit_refund")
 flow.table(unknown, "dwd.unknown_returns", "id", "product")
 
+# The designer's places for the control flow. The data flow has none.
+places = {
+    "Prepare": ("5.5,5.5", "420,130"),
+    "Empty returns": ("5.5,5.5", "150,42"),
+    "Empty unknown returns": ("195.5,5.5", "200,42"),
+    "Load returns": ("143,190", "145,42"),
+    "Note the success": ("133,295", "165,42"),
+    "Note the failure": ("410,190", "160,42"),
+}
+nodes = (
+    xml("NodeLayout", Id=f"Package\\{name}", TopLeft=corner, Size=size)
+    for name, (corner, size) in places.items()
+)
+
 text = package(
+    xml("DTS:DesignTimeProperties", escape(xml("Objects", xml("GraphLayout", *nodes)))),
     database(),
     sequence(
         "Prepare",

@@ -73,7 +73,7 @@ async function operations(page: Page, shop: Warehouse, stop: Stop) {
 
   await visit(page, "Packages");
   await stop("packages");
-  await link(page, "Returns").first().click();
+  await link(page, "Returns.dtsx").first().click();
   await stop("package");
   await node(page, "Load returns").dblclick();
   await stop("package-flow");

@@ -6,7 +6,8 @@ import { Loaded } from "../../design/states";
 import { StatusBadge } from "../../design/Status";
 import { actionsColumn, Table } from "../../design/Table";
 
-function actionOf({ name, paused }: Database) {
+function actionOf({ name, paused, system }: Database) {
+  if (system) return null;
   const toggle = () => setPaused(name, !paused);
   if (paused) return <Action compact icon={Play} label={`Resume ${name}`} run={toggle} />;
   return (

@@ -84,12 +84,7 @@ export function HintsForm({ onApply }: { onApply: (hints: Hints) => void }) {
           <TextField label="Last row" {...row} {...bound("lastRow")} />
           <Select
             label="Date order"
-            options={[
-              automatic,
-              ["dmy", "Day first"],
-              ["mdy", "Month first"],
-              ["ymd", "Year first"],
-            ]}
+            options={[automatic, "dmy", "mdy", "ymd"]}
             {...bound("dateOrder")}
           />
           <Select

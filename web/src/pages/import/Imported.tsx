@@ -12,7 +12,7 @@ import { useOpenInEditor } from "../sql/useWorkbench";
 
 export function Imported({ settings, load }: { settings: Import; load: Load | null }) {
   const { database, schema, table: name } = settings;
-  const { rowsLoaded = 0, rowsRejected = 0 } = load ?? {};
+  const rowsRejected = load?.rowsRejected ?? 0;
   const openInEditor = useOpenInEditor();
   const table = useTableSearch({ q: name, database, limit: 100 }).data?.tables.find(
     (found) => found.name === name && found.schema === schema,
@@ -23,7 +23,8 @@ export function Imported({ settings, load }: { settings: Import; load: Load | nu
     <>
       <div className="card stack padded">
         <Notice tone={rowsRejected > 0 ? "warn" : "good"}>
-          Loaded {counted(rowsLoaded, "row")} into {dotted({ schema, name })}
+          Loaded {load ? counted(load.rowsLoaded, "row") : "the file"} into{" "}
+          {dotted({ schema, name })}
           {rowsRejected > 0 && `, and rejected ${counted(rowsRejected, "row")}`}.
         </Notice>
         <div className="row">

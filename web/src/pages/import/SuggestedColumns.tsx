@@ -3,6 +3,7 @@ import { TypeField } from "../../catalog/selects";
 import { Checkbox, TextField } from "../../design/fields";
 import { Notice } from "../../design/states";
 import { Table } from "../../design/Table";
+import { inFormTerms } from "./wording";
 
 type Column = Import["columns"][number];
 
@@ -71,7 +72,7 @@ export function SuggestedColumns({ suggestion, columns, onChange }: SuggestedCol
       />
       {remarks.length > 0 && (
         <div className="padded remarks scrolls">
-          <Notice tone="neutral">{remarks.join("\n")}</Notice>
+          <Notice tone="neutral">{inFormTerms(remarks.join("\n"))}</Notice>
         </div>
       )}
     </>

@@ -15,6 +15,7 @@ import { HintsForm } from "./HintsForm";
 import { Imported } from "./Imported";
 import { SuggestedColumns } from "./SuggestedColumns";
 import { useImport } from "./useImport";
+import { inFormTerms } from "./wording";
 
 function Attempt({ tab }: { tab: Tab }) {
   if (tab.status === "cancelled") return <Notice tone="neutral">The load was cancelled.</Notice>;
@@ -110,7 +111,7 @@ export function UploadedFile({ upload, onLeave }: { upload: Upload; onLeave: () 
           {suggestion.isPending && <Loading>Reading the file…</Loading>}
           {suggestion.error && (
             <div className="padded">
-              <ErrorNotice error={suggestion.error} />
+              <Notice tone="bad">{inFormTerms(suggestion.error.message)}</Notice>
             </div>
           )}
           {suggestion.data && columns && (

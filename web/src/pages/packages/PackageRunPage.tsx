@@ -38,8 +38,8 @@ function Cause({ task, handlers }: { task: Executable; handlers: Executable[] })
     <div>
       <button type="button" className="as-link strong" onClick={show}>
         {component ? `${task.name} › ${component.name}` : task.name}
-      </button>{" "}
-      {component?.error || task.error}
+      </button>
+      <p>{component?.error || task.error}</p>
     </div>
   );
 }

@@ -6,7 +6,7 @@ import { boundsOf, centerOf, type Rectangle, type Size } from "../../graph/geome
 import type { Link } from "../../graph/links";
 import { cardHeight } from "../../graph/NodeCard";
 
-export const partSize = { width: 220, height: cardHeight };
+export const partSize = { width: 232, height: cardHeight };
 
 export interface Part extends Size {
   id: string;
@@ -104,13 +104,15 @@ function connect(from: Rectangle, to: Rectangle, shift = 0) {
 
 /** Gives each link its line. Those from one part leave it side by side, in the order of their ends. */
 export function connectAll<L extends Link>(links: L[], boxes: Map<string, Rectangle>) {
-  const leftOf = ({ to }: Link) => boxes.get(to)?.x ?? 0;
-  return [...Map.groupBy(links, ({ from }) => from).values()].flatMap((own) =>
+  const ends = links.flatMap((link) => {
+    const [from, to] = [boxes.get(link.from), boxes.get(link.to)];
+    return from && to ? { link, from, to } : [];
+  });
+  const bySide = Map.groupBy(ends, ({ link, from, to }) => sidesBetween(from, to)[0] + link.from);
+  return [...bySide.values()].flatMap((own) =>
     own
-      .sort((one, other) => leftOf(one) - leftOf(other))
-      .flatMap((link, index) => {
-        const [from, to] = [boxes.get(link.from), boxes.get(link.to)];
-        if (!from || !to) return [];
+      .sort((one, other) => one.to.x - other.to.x)
+      .map(({ link, from, to }, index) => {
         const step = Math.min(48, from.width / own.length);
         return { link, ...connect(from, to, (index - (own.length - 1) / 2) * step) };
       }),

@@ -37,10 +37,9 @@ function ErrorMessage({ problem, run, goTo }: Placing & { problem: Problem }) {
 export function Messages({ events, run, goTo }: Placing & { events: TabEvent[] }) {
   const log = useRef<HTMLDivElement>(null);
   const { isRunning, tab, failure } = run;
-  useEffect(
-    () => log.current?.scrollTo({ top: log.current.scrollHeight }),
-    [events.length, isRunning],
-  );
+  useEffect(() => {
+    log.current?.scrollTo({ top: log.current.scrollHeight });
+  }, [events.length, isRunning]);
 
   const first = isRunning ? Math.max(0, events.length - maxShownWhileRunning) : 0;
   return (

@@ -16,6 +16,7 @@ const maxExcelRows = 1_048_575;
 export function ResultView(props: ResultProps) {
   const { run, tab, index, result } = props;
   const { columns, rowCount, complete, truncated } = result;
+  const isWhole = complete && !truncated;
   const [view, setView] = useState<"grid" | "chart">("grid");
   const rows = { key: `${run.key} ${index}`, length: rowCount, read: resultReader(tab.id, index) };
 
@@ -56,8 +57,8 @@ export function ResultView(props: ResultProps) {
         </span>
         {truncated && <Badge tone="warn">Too large: further rows were dropped</Badge>}
         <span className="grow" />
-        {complete && exporter("csv", "CSV")}
-        {complete && rowCount <= maxExcelRows && exporter("xlsx", "Excel")}
+        {isWhole && exporter("csv", "CSV")}
+        {isWhole && rowCount <= maxExcelRows && exporter("xlsx", "Excel")}
       </div>
     </>
   );

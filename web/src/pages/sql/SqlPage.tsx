@@ -1,7 +1,7 @@
 import { LoaderCircle, Plus, X } from "lucide-react";
 import { useCallback, useRef, useSyncExternalStore } from "react";
 import { Confirmed } from "../../design/Action";
-import { IconButton } from "../../design/Button";
+import { Button, IconButton } from "../../design/Button";
 import { Page } from "../../design/Page";
 import { Tabs } from "../../design/Tabs";
 import type { EditorHandle } from "../../editor/Editor";
@@ -14,13 +14,17 @@ import { hasUnfinishedWork, type Sheet } from "./workbench";
 
 function CloseTab({ sheet }: { sheet: Sheet }) {
   const workbench = useWorkbench();
-  const trigger = { icon: X, label: "Close this tab" };
+
   const close = () => workbench.close(sheet);
   if (!sheet.text.trim() && !hasUnfinishedWork(sheet)) {
-    return <IconButton {...trigger} onClick={close} />;
+    return (
+      <Button icon={X} look="quiet" onClick={close}>
+        Close tab
+      </Button>
+    );
   }
   return (
-    <Confirmed compact {...trigger} verb="Close tab" run={close}>
+    <Confirmed icon={X} look="quiet" label="Close tab" verb="Close" run={close}>
       Its text is discarded.
       {hasUnfinishedWork(sheet) &&
         " What it runs is cancelled, and its transaction is rolled back."}
