@@ -114,7 +114,7 @@ def install(program: Path, prefix: Path) -> None:
 
 def archive(program: Path, folder: Path) -> None:
     def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     name = f"kontor-{output_of(program, '--version').split()[-1]}-linux-x86_64"
     path = folder / f"{name}.tar.gz"

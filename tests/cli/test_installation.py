@@ -1,4 +1,4 @@
-"""An installed Kontor, moved to another place, needs nothing of the checkout."""
+"""The packaged Kontor needs nothing of the checkout."""
 
 import re
 import subprocess
@@ -24,8 +24,11 @@ class Installation(ProgramTest):
 
     def test_it_runs_from_another_place(self):
         script = [sys.executable, "-B", ROOT / "packaging/package.py"]
-        subprocess.run([*script, "install", PROGRAM, self.folder / "first"], check=True)
-        self.prefix = (self.folder / "first").rename(self.folder / "moved here")
+        subprocess.run([*script, "archive", PROGRAM, self.folder], check=True)
+        (archive,) = self.folder.glob("kontor-*.tar.gz")
+        self.prefix = self.folder / "unpacked here"
+        self.prefix.mkdir()
+        self.output_of("tar", "-xzf", archive, "-C", self.prefix, "--strip-components=1")
         own, shared = self.prefix / "lib/kontor", self.prefix / "share/kontor"
         for binary in ("kontor", "libtdsodbc.so"):
             paths = re.findall(r"=> (.+) \(|=> not found", self.output_of("ldd", own / binary))

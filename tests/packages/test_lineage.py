@@ -1,14 +1,15 @@
 """The lineage of data flows."""
 
-from builder import PackageTest, database
-from flows import REDIRECT, Flow
+import script_parts
+from builder import database
+from flows import REDIRECT, Flow, ref
 
 EDGES = """SELECT CONCAT_WS('.', source_name, source_column) + '>' +
              CONCAT_WS('.', target_name, target_column) AS edge
            FROM sys.dm_lineage WHERE package IS NOT NULL AND source_name IS NOT NULL"""
 
 
-class Lineage(PackageTest):
+class Lineage(script_parts.ScriptTest):
     def setUp(self):
         super().setUp()
         self.call(
@@ -40,3 +41,29 @@ class Lineage(PackageTest):
         rows = flow.command(flow.query("EXEC p", k="i4", n="i4"), "DECLARE @n int = ?", "n")
         flow.table(rows, "u", "k")
         self.assertEqual(self.edges(flow), {"s>u", "s.k>u.k"})
+
+    def test_through_a_pivot(self):
+        flow = Flow()
+        rows = flow.query("SELECT k, id, n FROM s, r", k="i4", id="i4", n="i4")
+        read = [flow.read(name, PivotUsage=n + 1) for n, name in enumerate(("k", "id", "n"))]
+        made = [
+            flow.column("label", "i4", SourceColumn=ref("k")),
+            flow.column("twice", "i4", SourceColumn=ref("n"), PivotKeyValue=1),
+        ]
+        flow.table(flow.add("Pivot", [(rows, read)], [made]), "t", "label", "twice")
+        self.assertEqual(self.edges(flow), {"s>t", "r>t", "s.k>t.label", "s.n>t.twice"})
+
+    def test_through_a_script(self):
+        flow, script = Flow(), script_parts.Flow()
+        rows = flow.query("SELECT k, n FROM s", k="i4", n="i4")
+        script.columns["n"] = script_parts.column("n", "i4")
+        made = script_parts.Output(
+            columns=[script_parts.column("twice", "i4")], is_synchronous=True
+        )
+        code = "public override void In_ProcessInputRow(InBuffer Row) { Row.twice = Row.n * 2; }"
+        script.add("Script", code, made, after=rows, reads=["n"])
+        flow.components += script.components
+        flow.paths += script.paths
+        flow.types["twice"] = "i4"
+        flow.table("Script.Out", "t", "twice", label="k")
+        self.assertEqual(self.edges(flow), {"s>t", "s.k>t.label", "s.n>t.twice"})
