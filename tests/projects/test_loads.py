@@ -12,8 +12,7 @@ class WatermarkTest(ProjectTest):
             "CREATE TABLE s (id int IDENTITY, v varchar(9), at datetime2(7)); INSERT s VALUES ('a', '2024-02-29 10:00:00.0000001')"
         )
 
-    def load(self, **options):
-        return self.build(**options)
+    
 
     def assert_copied(self):
         self.build()
@@ -88,7 +87,16 @@ class WatermarkTest(ProjectTest):
         self.settings("loads: {t: {table: s, watermark: id}}")
         self.assertIn("by another watermark", self.build(status=1))
 
-    def test_downstream_runs_again_only_for_new_rows(self):
+    def test_a_query_by_date_loses_no_earlier_date(self):
+        load = "loads:\n  t:\n    query: SELECT * FROM s WHERE at >= '${DATE}'\n    watermark: at\n"
+        self.settings(load)
+        self.assertIn("changes with the date", self.build(status=1))
+        self.settings(load + "    key: id")
+        self.sql("INSERT s VALUES ('b', '2024-03-01')")
+        self.build(date=NEXT)
+        self.assert_copied()
+
+def test_downstream_runs_again_only_for_new_rows(self):
         self.settings("loads: {t: {table: s, watermark: at}}")
         self.tasks(
             count="DROP TABLE IF EXISTS c; SELECT COUNT(*) AS n INTO c FROM t",
@@ -139,7 +147,14 @@ class FileTest(ProjectTest):
         self.settings("loads: {t: {files: in, key: id}}")
         self.assertEqual(self.loaded(), [(1, "b")])
 
-    def test_formats_and_mounts(self):
+    def test_a_folder_for_each_date(self):
+        self.settings("loads: {t: {files: 'in/${date}/*.csv'}}")
+        for date in (DAY, NEXT):
+            self.put(f"in/{date.replace('-', '')}/part.csv", "id,v\n1,a\n")
+            self.build(date=date)
+        self.assertEqual(self.loaded(), 2 * [(1, "a")])
+
+def test_formats_and_mounts(self):
         self.put("in/a.txt", "1;n/a\n")
         self.settings("""
             mounts: {'C:\\in': in}

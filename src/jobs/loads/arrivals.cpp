@@ -112,17 +112,17 @@ class FileLoad {
     return sum;
   }
 
-  std::int64_t take(const SourceFile& file, const Names& columns) {
-    // By its name alone, so that the folder may move.
-    const std::string folder = location_.substr(0, location_.find('*'));
-    const std::size_t start =
-        folder.size() == location_.size() && file.location.size() > folder.size()
-            ? folder.size()
-            : folder.find_last_of("/\\") + 1;
-    const std::string key =
-        prefix_ +
-        session::note_key({trim_left(
-            std::string_view(file.location).substr(std::min(start, file.location.size())), "/\\")});
+  // Below the folder that is the same on every date, so that this may move.
+  std::string_view name_of(const SourceFile& file) const {
+    const std::string& written = load_.source.files;
+    const std::size_t varies = std::min({written.find('*'), written.find("${"), written.find("{{")});
+    const bool is_folder = varies == std::string::npos && file.location.size() > written.size();
+    const std::size_t start = is_folder ? written.size() : written.find_last_of("/\\", varies) + 1;
+    return trim_left(std::string_view(file.location).substr(std::min(start, file.location.size())), "/\\");
+  }
+
+std::int64_t take(const SourceFile& file, const Names& columns) {
+    const std::string key = prefix_ + session::note_key({name_of(file)});
     const std::int64_t time = time_of(file);
     const auto known = loaded_.find(key);
     const bool has_same_size = known != loaded_.end() && known->second.at("size") == file.size;

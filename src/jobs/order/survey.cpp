@@ -5,6 +5,7 @@
 #include "syntax/standard/parser.h"
 #include "syntax/standard/script.h"
 #include "syntax/tsql/parser.h"
+#include "jobs/errors.h"
 
 namespace kontor::jobs {
 namespace {
@@ -83,7 +84,9 @@ class Surveyor {
     const Parameters parameters = setup_.parameters_for(task, time_);
     survey.uses_dates = fingerprint_of(setup_, task, parameters) !=
                         fingerprint_of(setup_, task, setup_.parameters_for(task, other_time_));
-    if (task.kind == TaskKind::package) return read_package(task, parameters, survey);
+    if (survey.uses_dates && task.load && !task.load->watermark.empty() && task.load->key.empty())
+      throw Error(errors::bad_project, "The source of the load {} changes with the date, so one watermark cannot tell which rows are new. Give it a key.", task.name);
+if (task.kind == TaskKind::package) return read_package(task, parameters, survey);
     Parsed parsed{start_of(task)};
     Script script;
     if (task.kind == TaskKind::sql) {
