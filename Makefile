@@ -89,6 +89,7 @@ lint: $(INSTALLED) $(ESLINT)/installed $(WEB_MODULES)
 	NODE_PATH=$(ESLINT)/node_modules $(ESLINT)/node_modules/.bin/eslint -c tests/clients/eslint.config.cjs tests/clients
 	npm run --silent --prefix web lint
 	mypy
+	python tools/check_layers.py .
 	echo $(TIDY_FILES) | xargs -n 1 -P $$(nproc) clang-tidy --quiet -p build/lint
 
 format: $(INSTALLED) $(WEB_MODULES)

@@ -12,8 +12,6 @@ class WatermarkTest(ProjectTest):
             "CREATE TABLE s (id int IDENTITY, v varchar(9), at datetime2(7)); INSERT s VALUES ('a', '2024-02-29 10:00:00.0000001')"
         )
 
-    
-
     def assert_copied(self):
         self.build()
         self.assertEqual(
@@ -96,16 +94,17 @@ class WatermarkTest(ProjectTest):
         self.build(date=NEXT)
         self.assert_copied()
 
+
 def test_downstream_runs_again_only_for_new_rows(self):
-        self.settings("loads: {t: {table: s, watermark: at}}")
-        self.tasks(
-            count="DROP TABLE IF EXISTS c; SELECT COUNT(*) AS n INTO c FROM t",
-            view="CREATE VIEW v AS SELECT * FROM t",
-        )
-        self.build()
-        self.assertEqual(self.ran(), ["t"])
-        self.sql("INSERT s VALUES ('b', '2024-03-01')")
-        self.assertEqual(self.ran(), ["t", "count"])
+    self.settings("loads: {t: {table: s, watermark: at}}")
+    self.tasks(
+        count="DROP TABLE IF EXISTS c; SELECT COUNT(*) AS n INTO c FROM t",
+        view="CREATE VIEW v AS SELECT * FROM t",
+    )
+    self.build()
+    self.assertEqual(self.ran(), ["t"])
+    self.sql("INSERT s VALUES ('b', '2024-03-01')")
+    self.assertEqual(self.ran(), ["t", "count"])
 
 
 class FileTest(ProjectTest):
@@ -154,14 +153,15 @@ class FileTest(ProjectTest):
             self.build(date=date)
         self.assertEqual(self.loaded(), 2 * [(1, "a")])
 
+
 def test_formats_and_mounts(self):
-        self.put("in/a.txt", "1;n/a\n")
-        self.settings("""
+    self.put("in/a.txt", "1;n/a\n")
+    self.settings("""
             mounts: {'C:\\in': in}
             loads: {t: {files: 'C:\\in', format: {firstrow: 1, fieldterminator: ;, null_if: n/a}}}""")
-        self.assertEqual(self.loaded(), [(1, None)])
-        self.settings("loads: {t: {files: gone/*.csv}}")
-        self.assertIn("gone", self.build(status=1))
+    self.assertEqual(self.loaded(), [(1, None)])
+    self.settings("loads: {t: {files: gone/*.csv}}")
+    self.assertIn("gone", self.build(status=1))
 
 
 class DimensionTest(ProjectTest):
