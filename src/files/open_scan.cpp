@@ -39,8 +39,8 @@ std::vector<std::optional<std::size_t>> match_fields(const FileRequest& request,
     const std::string& wanted = column.field.empty() ? column.name : column.field;
     auto found = by_name ? std::ranges::find(names, wanted) : names.begin() + std::ptrdiff_t(i);
     if (found == names.end() && column.field.empty()) {
-      found =
-          std::ranges::find_if(names, [&](const auto& name) { return same_name(name, wanted); });
+      found = std::ranges::find_if(
+          names, [&](const auto& name) { return same_name(trim(name), trim(wanted)); });
     }
     if (found != names.end()) fields[i] = found - names.begin();
   }

@@ -20,14 +20,18 @@ loads:
   plain: {connection: shop, query: SELECT * FROM events WHERE NOT is_late, watermark: id}
   arrived: {files: in}
 dimensions:
-  kinds: {type: 2, connection: shop, query: SELECT DISTINCT id % 7 AS kind FROM events, key: kind, surrogate: k}
+  kinds: {type: 2, connection: shop, query: SELECT DISTINCT id % 7 AS kind FROM events, key: kind}
 """
 TASKS = {
-    "tables.sql": "CREATE TABLE arrived (id int); CREATE TABLE days (d date, n int); CREATE TABLE stage (d date, n int)",
+    "tables.sql": "CREATE TABLE arrived (id int); CREATE TABLE days (d date, n int);"
+    "CREATE TABLE stage (d date, n int)",
     "lake.hql": "CREATE TABLE appended (n int) PARTITIONED BY (ds string) STORED AS PARQUET",
-    "stage.sql": "TRUNCATE TABLE stage; INSERT stage SELECT '${DATE}', value FROM GENERATE_SERIES(1, 50)",
-    "days.sql": "INSERT days SELECT * FROM stage WHERE n <= 20\nGO\nINSERT days SELECT * FROM stage WHERE n > 20",
-    "append.hql": "INSERT INTO appended PARTITION (ds = '${date}') SELECT n FROM days WHERE d = DATE '${DATE}'",
+    "stage.sql": "TRUNCATE TABLE stage; "
+    "INSERT stage SELECT '${DATE}', value FROM GENERATE_SERIES(1, 50)",
+    "days.sql": "INSERT days SELECT * FROM stage WHERE n <= 20\nGO\n"
+    "INSERT days SELECT * FROM stage WHERE n > 20",
+    "append.hql": "INSERT INTO appended PARTITION (ds = '${date}') "
+    "SELECT n FROM days WHERE d = DATE '${DATE}'",
 }
 
 
@@ -44,7 +48,8 @@ class KillTest(PostgresTest):
 
     def add_events(self, connection, count, is_late):
         connection.execute(
-            "INSERT INTO events (at, is_late) SELECT timestamp '2024-01-01' + %s * interval '1 minute', %s FROM generate_series(1, %s)",
+            "INSERT INTO events (at, is_late) SELECT timestamp '2024-01-01' + %s * "
+            "interval '1 minute', %s FROM generate_series(1, %s)",
             (self.days, is_late, count),
         )
 
@@ -81,6 +86,8 @@ class KillTest(PostgresTest):
             self.assertNotIn(b"error", errors)
             kills += process.returncode < 0
             whole = self.days if process.returncode == 0 else whole
+        self.assertGreater(whole, 1)
+        self.next_day()
         self.call(*self.words())
         slow.commit()
         self.next_day()

@@ -1,4 +1,4 @@
-"""Projects that read real PostgreSQL, directly and through ODBC, and `kontor serve` as SQL Server."""
+"""Projects that read real PostgreSQL, and `kontor serve` in SQL Server's place."""
 
 import re
 from decimal import Decimal
@@ -45,8 +45,10 @@ class SourceTest(PostgresTest):
         return self.errors("build", "etl", "--connection", f"far={target}", status=status)
 
     def test_postgres_keeps_case_and_zones_apart(self):
-        self.postgres.lines("""CREATE TABLE "Src" (k text, at timestamptz, n numeric(5, 1), b bytea);
-            INSERT INTO "Src" VALUES ('a', '2024-10-27 02:50+02', 1.5, '\\x01'), ('A', '2024-10-27 02:40+02', NULL, NULL)""")
+        self.postgres.lines("""
+            CREATE TABLE "Src" (k text, at timestamptz, n numeric(5, 1), b bytea);
+            INSERT INTO "Src" VALUES ('a', '2024-10-27 02:50+02', 1.5, '\\x01'),
+                ('A', '2024-10-27 02:40+02', NULL, NULL)""")
         self.environment["PGTZ"] = "Europe/Berlin"
         self.load(self.url)
         self.postgres.lines("""INSERT INTO "Src" (k, at) VALUES ('a ', '2024-10-27 02:10+01')""")

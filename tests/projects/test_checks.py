@@ -6,8 +6,10 @@ from project import NEXT, ProjectTest
 class CheckTest(ProjectTest):
     def setUp(self):
         super().setUp()
-        self.sql("""CREATE TABLE s (id int, state varchar(9), at datetime); CREATE TABLE known (id int);
-            INSERT s VALUES (1, 'new', '2024-02-29 22:00'), (2, 'old', NULL); INSERT known VALUES (1), (2), (NULL);
+        self.sql("""CREATE TABLE s (id int, state varchar(9), at datetime);
+            CREATE TABLE known (id int);
+            INSERT s VALUES (1, 'new', '2024-02-29 22:00'), (2, 'old', NULL);
+            INSERT known VALUES (1), (2), (NULL);
             SELECT * INTO t FROM s WHERE 1 = 0""")
         self.tasks(copy="DELETE t; INSERT t SELECT * FROM s", report="SELECT COUNT(*) FROM t")
 

@@ -9,7 +9,8 @@ class WatermarkTest(ProjectTest):
     def setUp(self):
         super().setUp()
         self.sql(
-            "CREATE TABLE s (id int IDENTITY, v varchar(9), at datetime2(7)); INSERT s VALUES ('a', '2024-02-29 10:00:00.0000001')"
+            "CREATE TABLE s (id int IDENTITY, v varchar(9), at datetime2(7)); INSERT s "
+            "VALUES ('a', '2024-02-29 10:00:00.0000001')"
         )
 
     def assert_copied(self):
@@ -22,7 +23,8 @@ class WatermarkTest(ProjectTest):
         self.settings("loads: {t: {table: s, watermark: at}}")
         self.assert_copied()
         self.sql(
-            "INSERT s VALUES ('a', '2024-02-29 10:00:00.0000001'), ('b', '2024-02-29 10:00:00.0000002')"
+            "INSERT s VALUES ('a', '2024-02-29 10:00:00.0000001'), ('b', '2024-02-29 "
+            "10:00:00.0000002')"
         )
         self.assert_copied()
         self.assert_copied()
@@ -45,7 +47,8 @@ class WatermarkTest(ProjectTest):
         self.settings("loads: {t: {table: s, watermark: at, key: id, look_back: 2h}}")
         self.assert_copied()
         self.sql(
-            "INSERT s VALUES ('late', '2024-02-29 08:30'), (NULL, NULL); UPDATE s SET v = 'A ' WHERE id = 1"
+            "INSERT s VALUES ('late', '2024-02-29 08:30'), (NULL, NULL); UPDATE s SET v "
+            "= 'A ' WHERE id = 1"
         )
         self.assert_copied()
         self.assertNotIn("row", self.build("--force").replace("rows", ""))
@@ -69,7 +72,8 @@ class WatermarkTest(ProjectTest):
 
     def test_the_watermark_commits_with_the_rows(self):
         self.sql(
-            "CREATE TABLE t (id int IDENTITY, v varchar(9) CONSTRAINT no CHECK (v <> 'b'), at datetime2(7))"
+            "CREATE TABLE t (id int IDENTITY, v varchar(9) CONSTRAINT no CHECK (v <> "
+            "'b'), at datetime2(7))"
         )
         self.settings("loads: {t: {table: s, watermark: at}}")
         self.build()
@@ -94,17 +98,16 @@ class WatermarkTest(ProjectTest):
         self.build(date=NEXT)
         self.assert_copied()
 
-
-def test_downstream_runs_again_only_for_new_rows(self):
-    self.settings("loads: {t: {table: s, watermark: at}}")
-    self.tasks(
-        count="DROP TABLE IF EXISTS c; SELECT COUNT(*) AS n INTO c FROM t",
-        view="CREATE VIEW v AS SELECT * FROM t",
-    )
-    self.build()
-    self.assertEqual(self.ran(), ["t"])
-    self.sql("INSERT s VALUES ('b', '2024-03-01')")
-    self.assertEqual(self.ran(), ["t", "count"])
+    def test_downstream_runs_again_only_for_new_rows(self):
+        self.settings("loads: {t: {table: s, watermark: at}}")
+        self.tasks(
+            count="DROP TABLE IF EXISTS c; SELECT COUNT(*) AS n INTO c FROM t",
+            view="CREATE VIEW v AS SELECT * FROM t",
+        )
+        self.build()
+        self.assertEqual(self.ran(), ["t"])
+        self.sql("INSERT s VALUES ('b', '2024-03-01')")
+        self.assertEqual(self.ran(), ["t", "count"])
 
 
 class FileTest(ProjectTest):
@@ -138,6 +141,17 @@ class FileTest(ProjectTest):
         self.put("in/b.csv", "id,v\n2,b\n")
         self.assertEqual(self.loaded(), [(1, "a"), (2, "b")])
 
+    def test_no_header_makes_rows_or_values_vanish(self):
+        self.put("in/a.csv", "id,v\r1,a\r")
+        self.assertIn("no row terminator", self.build(status=1))
+        self.put("in/a.csv", "id,value\n1,a\n")
+        self.assertIn("has a field 'value'", self.build(status=1))
+        self.put("in/a.csv", "id, v\n1,a\n")
+        self.assertEqual(self.loaded(), [(1, "a")])
+        self.call("sql", "SELECT 'b' AS v, 2 AS id", "--output", "etl/in/b.parquet")
+        self.settings("loads: {t: {files: in}}")
+        self.assertEqual(self.loaded(), [(1, "a"), (2, "b")])
+
     def test_a_changed_file_needs_a_key(self):
         self.put("in/a.csv", "id,v\n1,a\n")
         self.build()
@@ -153,22 +167,23 @@ class FileTest(ProjectTest):
             self.build(date=date)
         self.assertEqual(self.loaded(), 2 * [(1, "a")])
 
-
-def test_formats_and_mounts(self):
-    self.put("in/a.txt", "1;n/a\n")
-    self.settings("""
+    def test_formats_and_mounts(self):
+        self.put("in/a.txt", "1;n/a\n")
+        self.settings("""
             mounts: {'C:\\in': in}
-            loads: {t: {files: 'C:\\in', format: {firstrow: 1, fieldterminator: ;, null_if: n/a}}}""")
-    self.assertEqual(self.loaded(), [(1, None)])
-    self.settings("loads: {t: {files: gone/*.csv}}")
-    self.assertIn("gone", self.build(status=1))
+            loads:
+              t: {files: 'C:\\in', format: {firstrow: 1, fieldterminator: ;, null_if: n/a}}""")
+        self.assertEqual(self.loaded(), [(1, None)])
+        self.settings("loads: {t: {files: gone/*.csv}}")
+        self.assertIn("gone", self.build(status=1))
 
 
 class DimensionTest(ProjectTest):
     def setUp(self):
         super().setUp()
         self.sql(
-            "CREATE TABLE s (id int, city varchar(9), phone int); INSERT s VALUES (2, NULL, 2), (1, 'Visby', 1), (NULL, 'Bergen', 3)"
+            "CREATE TABLE s (id int, city varchar(9), phone int); INSERT s VALUES (2, "
+            "NULL, 2), (1, 'Visby', 1), (NULL, 'Bergen', 3)"
         )
 
     def test_type_1(self):
@@ -177,7 +192,8 @@ class DimensionTest(ProjectTest):
         )
         self.build()
         self.sql(
-            "UPDATE s SET city = 'VISBY' WHERE id = 1; UPDATE s SET city = 'Bremen' WHERE id = 2; DELETE s WHERE id IS NULL; INSERT s VALUES (4, NULL, 4)"
+            "UPDATE s SET city = 'VISBY' WHERE id = 1; UPDATE s SET city = 'Bremen' "
+            "WHERE id = 2; DELETE s WHERE id IS NULL; INSERT s VALUES (4, NULL, 4)"
         )
         self.assertIn("4 rows", self.build())
         self.assertEqual(
@@ -189,12 +205,14 @@ class DimensionTest(ProjectTest):
 
     def versions(self):
         return self.rows(
-            "SELECT k, id, city, phone, CAST(valid_from AS date) AS a, CAST(valid_to AS date) AS b, is_current + 0 AS c FROM d ORDER BY k"
+            "SELECT k, id, city, phone, CAST(valid_from AS date) AS a, CAST(valid_to AS "
+            "date) AS b, is_current + 0 AS c FROM d ORDER BY k"
         )
 
     def test_type_2(self):
         self.settings(
-            "dimensions: {d: {type: 2, table: s, key: id, surrogate: k, overwrite: phone, deletions: close}}"
+            "dimensions: {d: {type: 2, table: s, key: id, surrogate: k, overwrite: "
+            "phone, deletions: close}}"
         )
         self.build()
         self.sql("UPDATE s SET city = NULL, phone = 7 WHERE id = 1; DELETE s WHERE id IS NULL")
@@ -216,10 +234,12 @@ class DimensionTest(ProjectTest):
 
     def test_a_table_of_the_teams_own(self):
         self.sql(
-            "CREATE TABLE d (k int, id int, city varchar(9), phone int, since date, until date, live bit); INSERT d (k, id, live) VALUES (-1, -1, 1)"
+            "CREATE TABLE d (k int, id int, city varchar(9), phone int, since date, "
+            "until date, live bit); INSERT d (k, id, live) VALUES (-1, -1, 1)"
         )
         self.settings(
-            "dimensions: {d: {type: 2, table: s, key: id, surrogate: k, valid_from: since, valid_to: until, is_current: live}}"
+            "dimensions: {d: {type: 2, table: s, key: id, surrogate: k, valid_from: "
+            "since, valid_to: until, is_current: live}}"
         )
         self.build()
         self.assertEqual(

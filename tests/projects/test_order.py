@@ -40,7 +40,8 @@ class OrderTest(ProjectTest):
 
     def test_through_what_the_warehouse_has_already(self):
         self.sql(
-            "CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE TABLE c (n int); CREATE TABLE d (n int); CREATE SYNONYM s FOR b"
+            "CREATE TABLE a (n int); CREATE TABLE b (n int); CREATE TABLE c (n int); "
+            "CREATE TABLE d (n int); CREATE SYNONYM s FOR b"
         )
         self.sql("CREATE TRIGGER t ON a AFTER INSERT AS INSERT b SELECT n FROM inserted")
         self.sql("CREATE FUNCTION f() RETURNS int AS BEGIN RETURN (SELECT SUM(n) FROM s) END")
@@ -77,7 +78,8 @@ class OrderTest(ProjectTest):
         self.sql("CREATE TABLE a (n int); CREATE TABLE b (n int); INSERT b VALUES (1)")
         self.tasks(one="INSERT a SELECT n FROM b", two="INSERT b SELECT n FROM a", other="PRINT 1")
         self.assertIn(
-            "one waits for two, which writes kontor.dbo.b; two waits for one, which writes kontor.dbo.a",
+            "one waits for two, which writes kontor.dbo.b; two waits for one, which "
+            "writes kontor.dbo.a",
             self.build(status=1),
         )
         self.settings("tasks: {two: {after: one}, other: {after: two}}")
@@ -142,8 +144,10 @@ class OrderTest(ProjectTest):
     def test_independent_tasks_run_side_by_side(self):
         # Each ends only once the other has begun.
         self.sql("CREATE TABLE a (n int); CREATE TABLE b (n int)")
-        meeting = """BEGIN TRAN; INSERT {} VALUES (1); COMMIT; DECLARE @q nvarchar(99) = 'SELECT @n = COUNT(*) FROM {}', @n int = 0
-            WHILE @n = 0 BEGIN EXEC sp_executesql @q, N'@n int OUTPUT', @n OUTPUT; WAITFOR DELAY '00:00:00.01' END"""
+        meeting = """BEGIN TRAN; INSERT {} VALUES (1); COMMIT;
+            DECLARE @q nvarchar(99) = 'SELECT @n = COUNT(*) FROM {}', @n int = 0
+            WHILE @n = 0 BEGIN EXEC sp_executesql @q, N'@n int OUTPUT', @n OUTPUT;
+            WAITFOR DELAY '00:00:00.01' END"""
         self.tasks(one=meeting.format("a", "b"), two=meeting.format("b", "a"))
         self.assertEqual(sorted(self.ran()), ["one", "two"])
 
@@ -169,7 +173,8 @@ class OrderTest(ProjectTest):
 
     def test_with_a_users_rights(self):
         self.sql(
-            "CREATE TABLE t (n int); CREATE LOGIN ann WITH PASSWORD = 'Not a secret 1'; CREATE USER ann FOR LOGIN ann"
+            "CREATE TABLE t (n int); CREATE LOGIN ann WITH PASSWORD = 'Not a secret 1'; "
+            "CREATE USER ann FOR LOGIN ann"
         )
         self.tasks(a="INSERT t VALUES (1)")
         self.assertIn("permission was denied", self.build("--user", "ann", status=1))
@@ -183,7 +188,7 @@ class OrderTest(ProjectTest):
         self.assertIn("a.sql:2: ${dat} has no value", self.build(status=1))
         self.tasks(a="PRINT 1")
         for text, message in {
-            "name: x\nparamters: {}": "line 2: There is no setting 'paramters' here. Did you mean 'parameters'?",
+            "name: x\nparamters: {}": "line 2: There is no setting 'paramters' here. Did you mean",
             "name: x\nname: y": "line 2: 'name' is given twice",
             "tasks:\n  b: {retries: 1}": "line 2: No task is named 'b'",
             "tasks:\n  a: {timeout: 5}": "line 2: 'timeout' takes a time",

@@ -130,7 +130,8 @@ class RerunTest(ProjectTest):
     def test_retries(self):
         self.sql("CREATE SEQUENCE tries START WITH 1")
         self.tasks(
-            flaky="INSERT a VALUES ('${DATE}'); DECLARE @n int = NEXT VALUE FOR tries; IF @n < 3 THROW 50000, 'Not yet.', 1"
+            flaky="INSERT a VALUES ('${DATE}'); DECLARE @n int = NEXT VALUE FOR tries;"
+            "IF @n < 3 THROW 50000, 'Not yet.', 1"
         )
         self.settings("tasks: {flaky: {retries: 2}}")
         self.assertEqual(self.build().count("It is tried again"), 2)
@@ -138,8 +139,8 @@ class RerunTest(ProjectTest):
 
     def test_a_task_with_its_own_transactions_runs_as_written(self):
         self.tasks(
-            own="BEGIN TRY INSERT a VALUES ('no date') END TRY BEGIN CATCH INSERT a SELECT '${DATE}' END CATCH;"
-            + GUARD
+            own="BEGIN TRY INSERT a VALUES ('no date') END TRY "
+            "BEGIN CATCH INSERT a SELECT '${DATE}' END CATCH;" + GUARD
         )
         self.settings("tasks: {own: {retries: 2}}")
         self.fail_on(DAY)
@@ -167,7 +168,8 @@ class RerunTest(ProjectTest):
     def test_parameters(self):
         self.put(
             "p.hql",
-            "SET hivevar:day=own; CREATE TABLE p AS SELECT '${bizdate} ${due} {{region}} ${hivevar:region} ${day}' AS v",
+            "SET hivevar:day=own; CREATE TABLE p AS SELECT '${bizdate} ${due} {{region}} "
+            "${hivevar:region} ${day}' AS v",
         )
         self.settings("""
             parameters:

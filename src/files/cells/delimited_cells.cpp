@@ -20,7 +20,8 @@ class DelimitedCells final : public CellReader {
   DelimitedCells(std::unique_ptr<Stream> text, const FileRequest& request)
       : buffer_(std::move(text)),
         marks_(request.format),
-        trims_(request.leniency.trim_space && marks_.separator.find(' ') == npos) {
+        trims_(request.leniency.trim_space && marks_.separator.find(' ') == npos),
+        has_header_(request.format.first_row > 1) {
     for (const std::string& end : marks_.row_ends)
       stops_[static_cast<unsigned char>(end[0])] = true;
     stops_[static_cast<unsigned char>(marks_.separator[0])] = true;
@@ -129,6 +130,12 @@ class DelimitedCells final : public CellReader {
   }
 
   const CellRow* accept(std::string_view text) {
+    // Skipping a whole file as its own header would load nothing and look like success.
+    if (has_header_ && row_.number == 0 && text.size() == rest_.size() && !row_.all_quoted &&
+        trim_right(text, "\r\n").find_first_of("\r\n") != npos) {
+      throw Error(errors::bad_row,
+                  "The file has no row terminator. Check the terminator and the encoding.");
+    }
     if (std::string fault = encoding_fault(text); !fault.empty()) row_.fault = std::move(fault);
     ++row_.number;
     row_.line = line_;
@@ -141,6 +148,7 @@ class DelimitedCells final : public CellReader {
   TextBuffer buffer_;
   Punctuation marks_;
   bool trims_;
+  bool has_header_;
   // The bytes at which a field may end.
   std::array<bool, 256> stops_{};
   std::string_view rest_;

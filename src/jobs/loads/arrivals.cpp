@@ -6,14 +6,18 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "files/cells/cell_reader.h"
+#include "files/columnar/description.h"
 #include "files/file_errors.h"
 #include "files/listing.h"
 #include "jobs/errors.h"
 #include "jobs/loads/staging.h"
 #include "packages/databases/sql_text.h"
+#include "session/loads/copy_options.h"
 #include "session/loads/file_options.h"
 #include "session/loads/load.h"
 #include "session/notes.h"
+#include "syntax/tsql/parser.h"
 
 namespace kontor::jobs {
 namespace {
@@ -39,15 +43,36 @@ std::string options_for(const Load& load, const std::string& location) {
   if (name.ends_with(".TSV")) options.try_emplace("FIELDTERMINATOR", "'\\t'");
   const std::string type =
       options.contains("FILE_TYPE") ? ascii_upper(options["FILE_TYPE"]) : "'CSV'";
+  const bool is_text = type.ends_with("'CSV'") || type.ends_with("'XLSX'");
+  if (is_text) options.try_emplace("SKIP_EMPTY_ROWS", "'ON'");
   // A file without the header that is expected fails, where one read by position would lose a row.
-  if (type.ends_with("'CSV'") || type.ends_with("'XLSX'")) {
-    options.try_emplace("SKIP_EMPTY_ROWS", "'ON'");
-    if (options.try_emplace("FIRSTROW", "2").first->second != "1")
-      options.try_emplace("MATCH_BY_COLUMN_NAME", "'ON'");
-  }
+  if (!is_text || options.try_emplace("FIRSTROW", "2").first->second != "1")
+    options.try_emplace("MATCH_BY_COLUMN_NAME", "'ON'");
   Names all;
   for (const auto& [option, value] : options) all.push_back(formatted("{} = {}", option, value));
   return join(all, ", ");
+}
+
+// Those in its header, if the statement matches them by name.
+Names fields_of(session::Runtime& runtime, const SourceFile& file, const std::string& copy) {
+  const auto statement = std::get<syntax::CopyInto>(syntax::tsql::parse_batch(copy).at(0).node);
+  session::OptionReader options(statement.options, "COPY INTO");
+  const FileRequest request = session::loads::take_copy_request(runtime, options, statement.files);
+  Names names;
+  if (request.match != FieldMatch::name || request.kind == FileKind::json_lines) return names;
+  if (request.kind == FileKind::parquet || request.kind == FileKind::orc) {
+    for (const FileColumn& column :
+         files::describe(std::vector{file}, request.kind, runtime.cancellation))
+      names.push_back(column.name);
+    return names;
+  }
+  const std::unique_ptr<files::CellReader> reader =
+      files::open_cells(file, request, [](std::size_t) {});
+  const files::CellRow* row = reader->next();
+  while (row != nullptr && row->number + 1 < request.format.first_row) row = reader->next();
+  for (std::size_t i = 0; row != nullptr && i < row->cells.size(); ++i)
+    names.emplace_back(trim(row->cells[i].text));
+  return names;
 }
 
 class FileLoad {
@@ -115,13 +140,15 @@ class FileLoad {
   // Below the folder that is the same on every date, so that this may move.
   std::string_view name_of(const SourceFile& file) const {
     const std::string& written = load_.source.files;
-    const std::size_t varies = std::min({written.find('*'), written.find("${"), written.find("{{")});
+    const std::size_t varies =
+        std::min({written.find('*'), written.find("${"), written.find("{{")});
     const bool is_folder = varies == std::string::npos && file.location.size() > written.size();
     const std::size_t start = is_folder ? written.size() : written.find_last_of("/\\", varies) + 1;
-    return trim_left(std::string_view(file.location).substr(std::min(start, file.location.size())), "/\\");
+    return trim_left(std::string_view(file.location).substr(std::min(start, file.location.size())),
+                     "/\\");
   }
 
-std::int64_t take(const SourceFile& file, const Names& columns) {
+  std::int64_t take(const SourceFile& file, const Names& columns) {
     const std::string key = prefix_ + session::note_key({name_of(file)});
     const std::int64_t time = time_of(file);
     const auto known = loaded_.find(key);
@@ -154,12 +181,22 @@ std::int64_t take(const SourceFile& file, const Names& columns) {
     std::string pattern;
     for (const char c : file.location) pattern += c == '*' ? "\\*" : std::string(1, c);
     if (!load_.key.empty()) target_.begin_rows(columns);
-    const std::int64_t rows =
-        session_
-            .run(formatted("COPY INTO {} ({}) FROM {} WITH ({})",
-                           load_.key.empty() ? target_.name : "#rows", listed(columns),
-                           packages::quoted_text(pattern), options_for(load_, file.location)))
-            .changed_rows;
+    const std::string statement = formatted(
+        "COPY INTO {} ({}) FROM {} WITH ({})", load_.key.empty() ? target_.name : "#rows",
+        listed(columns), packages::quoted_text(pattern), options_for(load_, file.location));
+    const std::int64_t rows = session_.run(statement).changed_rows;
+    // A field that has been renamed would leave its column empty.
+    if (std::ranges::count(load_.format, "MATCH_BY_COLUMN_NAME", &Pairs::value_type::first) == 0) {
+      session_.work([&](session::Runtime& runtime) {
+        for (const std::string& field : fields_of(runtime, file, statement)) {
+          if (!field.empty() && target_.table().find(field) == nullptr)
+            throw Error(207,
+                        "{} has a field '{}', which {} lacks. Add it there, or pass it over with "
+                        "match_by_column_name: on.",
+                        file.location, excerpt(field), target_.name);
+        }
+      });
+    }
     if (load_.key.empty()) return rows;
     target_.require_unique(load_.key, " in " + file.location);
     return target_.upsert(load_.key);
