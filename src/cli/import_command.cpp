@@ -1,9 +1,9 @@
 #include "cli/import_command.h"
 
-#include "cli/import_script.h"
 #include "cli/script_runner.h"
 #include "files/listing.h"
 #include "files/suggest/suggest.h"
+#include "session/loads/import_script.h"
 
 namespace kontor::cli {
 
@@ -15,16 +15,16 @@ bool import_files(const Import& import, const Options& options, Console& console
   const files::suggest::Suggestion suggestion = files::suggest::suggest(files, import.hints, [&] {
     if (supervisor.stop() != Stop::none) throw Error(errors::cancelled, "Cancelled.");
   });
-  const std::string script =
-      import_script(import.table.empty() ? table_named_after(location) : import.table, location,
-                    suggestion.request);
+  const std::string script = session::loads::import_script(
+      import.table.empty() ? session::loads::table_named_after(location) : import.table, location,
+      suggestion.request);
   console.write(script);
   for (const std::string& remark : suggestion.remarks) console.say(remark);
   if (import.dry_run) return !console.failed();
   // As one batch, so that no name from the file is taken for a command of sqlcmd.
   ScriptRunner runner(options, console, supervisor);
-  return runner.run_batch({.text = "SET XACT_ABORT ON; BEGIN TRANSACTION; " + script + "COMMIT;",
-                           .file = "<import>"}) == Outcome::succeeded;
+  return runner.run_batch({.text = session::loads::import_batch(script), .file = "<import>"}) ==
+         Outcome::succeeded;
 }
 
 }  // namespace kontor::cli

@@ -12,6 +12,7 @@
 #include "cli/terminal_text.h"
 #include "jobs/project/project.h"
 #include "jobs/scheduler/msdb_calls.h"
+#include "server/gatekeeper.h"
 #include "server/server.h"
 #include "session/security/cryptography.h"
 #include "session/security/scram.h"
@@ -62,6 +63,14 @@ void provide_jobs(session::Warehouse& warehouse, const Serving& serving) {
   }
 }
 
+// As a browser on this machine reaches it. At any other address than its own, that takes TLS.
+std::string console_address(std::string host, int port) {
+  if (host == "0.0.0.0" || host == "::") host = "localhost";
+  const bool is_own = host == "localhost" || server::is_this_machine(host);
+  if (host.find(':') != std::string::npos) host = formatted("[{}]", host);
+  return formatted("{}://{}:{}/", is_own ? "http" : "https", host, port);
+}
+
 // Each connection is a descriptor, and the usual soft limit is about a thousand.
 void allow_more_files() {
   rlimit files{};
@@ -92,9 +101,10 @@ bool serve(Serving serving, const Options& options, Console& console,
   {
     const server::Server server(*warehouse, serving.server);
     say(formatted(
-        "Serving '{}' on {}: TDS on port {}, PostgreSQL on port {}. The certificate is '{}'.",
+        "Serving '{}' on {}: TDS on port {}, PostgreSQL on port {}, the console at {}. The "
+        "certificate is '{}'.",
         options.warehouse, serving.server.listen, server.tds_port(), server.pg_port(),
-        server.certificate_file()));
+        console_address(serving.server.listen, server.http_port()), server.certificate_file()));
     // Ending lets a service manager start it again, which recovers all that was committed.
     while (supervisor.stop() == Stop::none && !warehouse->engine().breakdown())
       std::this_thread::sleep_for(std::chrono::milliseconds(20));

@@ -34,13 +34,13 @@ Peer::Peer(Socket socket, const Services& shared)
   stream.deadline = Clock::now() + std::min(login_timeout, services.options.stall_timeout);
 }
 
-void Peer::open_remote_session(session::SessionOptions options) {
+session::SessionOptions Peer::remote(session::SessionOptions options) const {
   // The empty name would be the administrator's.
   if (options.login.empty()) throw Error(errors::login_failed, "Login failed for user ''.");
   options.mounts = services.options.mounts;
   options.mounts.barred_folder = std::filesystem::absolute(services.warehouse.folder());
   options.client = client;
-  open_session(std::move(options));
+  return options;
 }
 
 void Peer::open_session(session::SessionOptions options) {

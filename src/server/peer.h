@@ -49,7 +49,10 @@ class Peer {
   Peer(Socket socket, const Services& shared);
 
   // For a client on the network, with the server's mounts and held to them.
-  void open_remote_session(session::SessionOptions options);
+  session::SessionOptions remote(session::SessionOptions options) const;
+  void open_remote_session(session::SessionOptions options) {
+    open_session(remote(std::move(options)));
+  }
   void open_session(session::SessionOptions options);
   // Rolls back, and opens a new one as the last was opened.
   void reset_session();

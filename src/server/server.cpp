@@ -8,6 +8,7 @@
 
 #include "base/thread.h"
 #include "jobs/scheduler/scheduler.h"
+#include "server/http/connection.h"
 #include "server/local/connection.h"
 #include "server/peer.h"
 #include "server/postgres/connection.h"
@@ -48,6 +49,8 @@ class Server::Work {
       : options(with_certificate(warehouse.folder(), std::move(given))),
         doors{{{listen_on(options.listen, options.tds_port), tds::serve},
                {listen_on(options.listen, options.pg_port), postgres::serve},
+               {listen_on(options.listen, options.http_port),
+                [this](Peer& peer) { http::serve(peer, site_); }},
                {listen_in(warehouse.folder()), local::serve}}},
         certificate_(options.certificate_file, options.key_file),
         gatekeeper_(warehouse, options),
@@ -58,6 +61,7 @@ class Server::Work {
                   gatekeeper_,
                   [this](const auto& visit) { for_each_peer(visit); },
                   scheduler_},
+        site_(warehouse, options, doors[2].listener.port()),
         upkeep_([this] { keep_up(); }),
         doorman_([this] { attend(); }) {}
   Work(const Work&) = delete;
@@ -69,11 +73,11 @@ class Server::Work {
 
   struct Door {
     Socket listener;
-    void (*serve)(Peer& peer);
+    std::function<void(Peer&)> serve;
   };
 
   const ServerOptions options;
-  const std::array<Door, 3> doors;
+  const std::array<Door, 4> doors;
 
  private:
   struct Visit {
@@ -92,7 +96,7 @@ class Server::Work {
   }
 
   void attend() {
-    std::array<pollfd, 3> waiting{};
+    std::array<pollfd, 4> waiting{};
     Clock::time_point next_round = Clock::now();
     while (!stopping_.requested() || !visits_.empty()) {
       for (std::size_t i = 0; i < doors.size(); ++i)
@@ -181,6 +185,7 @@ class Server::Work {
   Gatekeeper gatekeeper_;
   jobs::Scheduler scheduler_;
   Services services_;
+  http::Site site_;
   Cancellation stopping_;
   std::mutex mutex_;
   // Only the doorman changes the list.
@@ -197,6 +202,8 @@ Server::~Server() = default;
 int Server::tds_port() const { return work_->doors[0].listener.port(); }
 
 int Server::pg_port() const { return work_->doors[1].listener.port(); }
+
+int Server::http_port() const { return work_->doors[2].listener.port(); }
 
 const std::string& Server::certificate_file() const { return work_->options.certificate_file; }
 

@@ -1,5 +1,5 @@
-// Serves a warehouse over TDS, over PostgreSQL's protocol, and to Kontor's own command line. Each
-// connection has a thread.
+// Serves a warehouse over TDS, over PostgreSQL's protocol, over HTTP, and to Kontor's own command
+// line. Each connection has a thread.
 #pragma once
 
 #include <memory>
@@ -17,6 +17,7 @@ class Server {
 
   int tds_port() const;
   int pg_port() const;
+  int http_port() const;
   const std::string& certificate_file() const;
 
  private:

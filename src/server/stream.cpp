@@ -82,6 +82,12 @@ void Stream::read(std::size_t header, std::size_t size, std::string& to) {
   start_ += size;
 }
 
+std::string Stream::take() {
+  const std::scoped_lock lock(reading_);
+  fill(1);
+  return input_.substr(std::exchange(start_, input_.size()));
+}
+
 void Stream::send(std::string_view bytes) {
   while (!bytes.empty() && !is_unwritable_) {
     const ssize_t sent =

@@ -35,6 +35,8 @@ class Stream {
   std::string peek(std::size_t size);
   // Reads a whole frame, and appends what follows its header.
   void read(std::size_t header, std::size_t size, std::string& to);
+  // Reads all that has come, which is at least one byte.
+  std::string take();
   void write(std::string_view bytes);
 
   // Tells the other end that nothing more will come, and gives it a few seconds to hang up.

@@ -26,6 +26,8 @@ struct Hints {
   std::optional<DateOrder> date_order;
   // A point or a comma.
   std::optional<char> decimal_mark;
+
+  bool operator==(const Hints&) const = default;
 };
 
 }  // namespace kontor::files::suggest

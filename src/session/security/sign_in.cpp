@@ -9,8 +9,6 @@
 #include "session/sharing/commons.h"
 
 namespace kontor::session::security {
-namespace {
-
 using catalog::Entry;
 using catalog::Login;
 using catalog::NameSpace;
@@ -27,8 +25,6 @@ const Entry* principal_named(const catalog::Catalog& catalog, std::string_view n
              ? user
              : nullptr;
 }
-
-}  // namespace
 
 Proofs proofs_of(Warehouse& warehouse, std::string_view name, std::string_view database) {
   return warehouse.commons().catalog.read([&](const catalog::Catalog& catalog) -> Proofs {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "catalog/entry.h"
+#include "catalog/catalog.h"
 #include "session/warehouse.h"
 
 namespace kontor::bind {
@@ -23,7 +23,10 @@ struct Proofs {
   std::string verifier;
 };
 
-// Of the login of that name, or else of the database's user that has a password of its own.
+// The login of that name, or else the database's user that has a password of its own, or null.
+const catalog::Entry* principal_named(const catalog::Catalog& catalog, std::string_view name,
+                                      std::string_view database);
+// Of that principal.
 Proofs proofs_of(Warehouse& warehouse, std::string_view name, std::string_view database);
 
 // Whether a rule of the firewall covers the address.

@@ -1,4 +1,4 @@
-#include "cli/import_script.h"
+#include "session/loads/import_script.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include "syntax/tsql/parser.h"
 #include "types/json_text.h"
 
-namespace kontor::cli {
+namespace kontor::session::loads {
 namespace {
 
 std::string enclosed(char open, std::string_view text, char close) {
@@ -85,6 +85,7 @@ std::vector<std::string> options_of(const FileRequest& request) {
   add(!nulls.empty(), "NULL_IF", formatted("({})", join(nulls, ", ")));
   add(leniency.trim_space, "TRIM_SPACE", "'ON'");
   add(leniency.skip_empty_rows, "SKIP_EMPTY_ROWS", "'ON'");
+  add(request.rejects.limit > 0, "MAXERRORS", static_cast<std::int64_t>(request.rejects.limit));
   return options;
 }
 
@@ -105,6 +106,10 @@ std::string import_script(std::string_view table, std::string_view location,
                    quoted(location), join(options_of(request), ", "));
 }
 
+std::string import_batch(const std::string& script) {
+  return "SET XACT_ABORT ON; BEGIN TRANSACTION; " + script + "COMMIT;";
+}
+
 std::string table_named_after(std::string_view location) {
   std::vector<std::string_view> names = files::segments_of(location, "/\\");
   for (; !names.empty(); names.pop_back()) {
@@ -116,4 +121,4 @@ std::string table_named_after(std::string_view location) {
   return "[imported]";
 }
 
-}  // namespace kontor::cli
+}  // namespace kontor::session::loads
