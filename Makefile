@@ -21,6 +21,7 @@ CLIENTS := $(TOOLCHAIN)/clients/installed-$(shell cksum < tests/clients/environm
 FTP := $(TOOLCHAIN)/ftp/installed-$(shell cksum < tests/clients/ftp.yml | cut -d' ' -f1)
 TPCDS := $(TOOLCHAIN)/tpcds/installed-$(shell cksum < bench/tpcds.yml | cut -d' ' -f1)
 WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json | cut -d' ' -f1)
+WEB_SOURCES := $(shell find web/src $(wildcard web/public)) $(wildcard web/*.html web/*.json web/vite.config.ts)
 CONFIGURED := build/$(PRESET)/build.ninja
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
@@ -98,9 +99,9 @@ format: $(INSTALLED) $(WEB_MODULES)
 	npm run --silent --prefix web format
 
 clean:
-	rm -rf build
+	rm -rf build web/dist
 
-$(CONFIGURED): $(INSTALLED)
+$(CONFIGURED): $(INSTALLED) | web/dist/index.html
 	cmake --preset $(PRESET)
 	@touch $@
 
@@ -115,6 +116,10 @@ else
 	  chromium, or name the program in CHROMIUM)
 endif
 endif
+
+# The console, which src/server/http/embed.cmake builds into the program.
+web/dist/index.html: $(WEB_SOURCES) $(WEB_MODULES)
+	npm run --silent --prefix web build -- --logLevel warn
 
 $(WEB_MODULES): | $(INSTALLED)
 	npm ci --silent --no-audit --no-fund --prefix web

@@ -1,10 +1,10 @@
 // The graph of sys.dm_lineage, or the part of it that a table or a column is joined to.
-#include <array>
 #include <map>
 #include <set>
 
 #include "base/text.h"
 #include "server/http/api/tables.h"
+#include "session/lineage/edges.h"
 
 namespace kontor::server::http {
 namespace {
@@ -19,35 +19,26 @@ constexpr std::size_t max_column_edges = 20'000;
 using Node = std::pair<ObjectId, std::string>;
 using Edges = std::set<std::pair<Node, Node>>;
 
-class ViewEdges {
- public:
-  explicit ViewEdges(session::Runtime& runtime) : runtime_(runtime) {
-    const auto view = runtime.system_view(runtime.context.database, "sys", "dm_lineage");
-    for (const Row& row : view.value().rows) {
-      // Each end has its database, schema, name, column and kind.
-      const std::optional<Node> source = node_of(std::span(row).subspan(0, 5));
-      const std::optional<Node> target = node_of(std::span(row).subspan(5, 5));
-      if (source && target) (source->second.empty() ? tables : columns).emplace(*source, *target);
+// Between tables that still exist, and whose pages the visitor can open.
+struct KnownEdges {
+  explicit KnownEdges(session::Runtime& runtime) {
+    std::set<ObjectId> open;
+    for (const Entry* database : open_databases(runtime)) open.insert(database->id);
+    const auto is_shown = [&](const session::lineage::Node& node) {
+      const Entry* table = runtime.catalog.find(node.name.id);
+      return table != nullptr && !kind_of(*table).empty() &&
+             open.contains(runtime.catalog.database_of(*table));
+    };
+    for (const session::lineage::Edge& edge : session::lineage::visible_edges(runtime)) {
+      if (!is_shown(edge.source) || !is_shown(edge.target)) continue;
+      (edge.source.column.empty() ? tables : columns)
+          .emplace(Node(edge.source.name.id, edge.source.column),
+                   Node(edge.target.name.id, edge.target.column));
     }
   }
 
   Edges tables;
   Edges columns;
-
- private:
-  std::optional<Node> node_of(std::span<const Value> end) {
-    if (end[2].is_null() || end[4] == "dropped table") return std::nullopt;
-    const auto [known, is_new] = ids_.try_emplace({end[0].text(), end[1].text(), end[2].text()});
-    if (is_new) {
-      const Entry* table = find_table(runtime_, end[0].text(), end[1].text(), end[2].text());
-      known->second = table != nullptr ? table->id : 0;
-    }
-    if (known->second == 0) return std::nullopt;
-    return Node{known->second, end[3].is_null() ? "" : end[3].text()};
-  }
-
-  const session::Runtime& runtime_;
-  std::map<std::array<std::string, 3>, ObjectId> ids_;
 };
 
 // The nearest come first, so that a graph that is cut keeps them.
@@ -100,7 +91,7 @@ Node start_of(const Call& call, const session::Runtime& runtime) {
 }
 
 Graph graph_for(const Call& call, session::Runtime& runtime) {
-  const ViewEdges all(runtime);
+  const KnownEdges all(runtime);
   Graph graph;
   if (call.request.parameter("table").empty()) {
     const std::string_view name = call.request.parameter("database");

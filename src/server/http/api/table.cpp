@@ -108,7 +108,7 @@ Response page(Call& call) {
                {"ddl", reads_text ? Json(table_text(runtime, entry)) : Json()},
                {"ddlDialect", dialect_name(language_of(entry))},
                {"checks", checks_of(runtime, entry)},
-               {"lastWrite", last_write_of(call, runtime, entry)}});
+               {"lastWrite", last_write_of(runtime, entry)}});
   });
 }
 
