@@ -5,6 +5,7 @@
 #include "session/control/frame.h"
 #include "session/ddl/events.h"
 #include "session/ddl/statements.h"
+#include "session/load_watcher.h"
 #include "session/loads/statements.h"
 #include "session/queries.h"
 #include "session/request_log.h"
@@ -132,6 +133,7 @@ class OpenRequest {
   OpenRequest(const OpenRequest&) = delete;
   OpenRequest& operator=(const OpenRequest&) = delete;
   ~OpenRequest() {
+    if (auto* watcher = dynamic_cast<LoadWatcher*>(runtime_.output)) watcher->request_ended(*load);
     runtime_.exchange_progress(outer_);
     runtime_.warehouse.requests().end(*load, failure ? &*failure : nullptr);
     if (!runtime_.transaction.is_in_statement()) show(0);

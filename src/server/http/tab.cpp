@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "server/http/dialects.h"
 #include "server/http/message.h"
-#include "session/request_log.h"
 #include "session/runtime.h"
 #include "syntax/tsql/script.h"
 
@@ -50,7 +49,7 @@ void Tab::run(const std::string& sql, RunMode mode) {
                           ? run_batches(sql)
                           : session_.run(sql, *this, 1);
     }
-    if (!has_succeeded) note_failed_load();
+
   } catch (const Error& failure) {
     error(failure);
   } catch (const std::exception& fault) {
@@ -80,31 +79,20 @@ bool Tab::run_batches(const std::string& sql) {
 }
 
 // With the mutex held.
-void Tab::note_load() {
-  const std::shared_ptr<files::LoadProgress> progress = runtime_->progress();
-  const files::LoadTotals totals = progress->totals();
-  if (totals.files == 0 || progress->request == 0) return;
-  load_request_ = progress->request;
+void Tab::note_load(const files::LoadProgress& progress) {
+  const files::LoadTotals totals = progress.totals();
+  if (totals.files == 0 || progress.request == 0) return;
+  load_request_ = progress.request;
   load_ = totals;
 }
 
-// A load that fails says nothing before its request has ended, so only the log has its rejects.
-void Tab::note_failed_load() {
-  const std::vector<session::LoggedSession> sessions = warehouse_.requests().sessions();
-  const auto own = std::ranges::find(sessions, session_.id(), &session::LoggedSession::id);
-  if (own == sessions.end() || own->last_request == 0) return;
-  const std::size_t rejected = warehouse_.requests().rejects_of(own->last_request).size();
+void Tab::request_ended(const files::LoadProgress& load) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (rejected == 0 || own->last_request <= earlier_request_) return;
-  if (std::exchange(load_request_, own->last_request) != own->last_request) load_ = {};
-  load_.rows_loaded = 0;
-  load_.rows_rejected = rejected;
-  earlier_request_ = own->last_request;
+  note_load(load);
 }
 
 void Tab::add_event(Json event, bool is_error) {
   const std::scoped_lock lock(mutex_);
-  note_load();
   if (events_.size() == max_events)
     events_.push_back(Json::object(
         {{"kind", "message"}, {"text", "There are too many messages. Only errors follow."}}));
@@ -145,7 +133,7 @@ Json Tab::report(std::size_t after, Clock::duration patience) {
   changed_.wait_for(lock, patience,
                     [&] { return state_ != State::running || events_.size() > after; });
   used_ = Clock::now();
-  note_load();
+  note_load(*runtime_->progress());
   const auto elapsed = (state_ == State::running ? used_ : ended_) - started_;
   const Json results = Json::array(spool_->results(), [](const Spool::Result& result) {
     return Json::object({{"columns", describe(result.columns)},

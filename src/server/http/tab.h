@@ -11,6 +11,7 @@
 #include "base/thread.h"
 #include "server/http/spool.h"
 #include "server/stream.h"
+#include "session/load_watcher.h"
 #include "session/session.h"
 
 namespace kontor::server::http {
@@ -23,7 +24,7 @@ enum class RunMode : std::uint8_t {
 };
 
 // For any thread.
-class Tab final : private session::Output {
+class Tab final : public session::Output, public session::LoadWatcher {
  public:
   static constexpr std::size_t max_events = 10'000;
   static constexpr std::size_t max_further_errors = 1'000;
@@ -52,8 +53,7 @@ class Tab final : private session::Output {
 
   void run(const std::string& sql, RunMode mode);
   bool run_batches(const std::string& sql);
-  void note_load();
-  void note_failed_load();
+  void note_load(const files::LoadProgress& progress);
   void add_event(Json event, bool is_error = false);
 
   void begin_result(std::span<const session::ResultColumn> columns) override;
@@ -63,6 +63,7 @@ class Tab final : private session::Output {
   void row_count(std::int64_t count) override;
   void message(std::string_view text) override;
   void error(const Error& error) override;
+  void request_ended(const files::LoadProgress& load) noexcept override;
 
   session::Warehouse& warehouse_;
   ScratchSpace& space_;
@@ -86,8 +87,7 @@ class Tab final : private session::Output {
   std::shared_ptr<Spool> spool_;
   std::int64_t load_request_ = 0;
   files::LoadTotals load_;
-  // The last failed load that has been reported, which a later run must not claim.
-  std::int64_t earlier_request_ = 0;
+
   std::optional<DeepThread> thread_;
 };
 

@@ -33,6 +33,7 @@ Visitor::Asking::~Asking() {
 // Any change makes a new entry, so one that is undone again before the next look still shows.
 bool Visitor::is_valid(const catalog::Catalog& catalog) const {
   const bool is_login = principal->parent == catalog::server;
+  if (is_login && principal->as<catalog::Login>().disabled) return false;
   // Sessions are opened by name, which must not have come to mean someone else.
   const catalog::Entry* database =
       catalog.find(catalog::server, catalog::NameSpace::database, home);

@@ -66,7 +66,7 @@ std::vector<std::string> options_of(const FileRequest& request) {
   std::vector<std::string> nulls(leniency.nulls.size());
   std::ranges::transform(leniency.nulls, nulls.begin(), quoted);
   add(true, "FILE_TYPE", quoted(kinds.at(static_cast<std::size_t>(request.kind))));
-  add(is_typed, "MATCH_BY_COLUMN_NAME", "'ON'");
+  add(is_typed && request.match == FieldMatch::name, "MATCH_BY_COLUMN_NAME", "'ON'");
   add(!request.sheet.empty(), "SHEET", quoted(request.sheet));
   add(format.encoding != "UTF-8", "ENCODING", quoted(format.encoding));
   add(is_text, "FIELDTERMINATOR", quoted_mark(format.field_terminator));

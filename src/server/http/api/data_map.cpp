@@ -75,7 +75,7 @@ class Search {
   }
 
   std::optional<Found> match(const Entry& table) const {
-    Found found{table, 0, name_key(catalog_.qualified_name(table))};
+    Found found{&table, 0, name_key(catalog_.qualified_name(table))};
     if (words_.empty()) return found;
     std::map<int, std::string> comments;
     for (const Entry* child : catalog_.children<catalog::Property>(table.id)) {

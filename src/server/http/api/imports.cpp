@@ -178,6 +178,11 @@ Type type_named(const bind::Context& context, const std::string& text, const std
 void change_columns(Call& call, const std::vector<Fields>& wanted, FileRequest& request) {
   if (std::ranges::count(request.columns, false, &FileColumn::ignored) != std::ssize(wanted))
     throw refusal(Status::bad_request, "'columns' must have one for each that is suggested.");
+  // Only JSON has paths by which a column of another name finds its field.
+  if (request.match == FieldMatch::name && request.kind != FileKind::json_lines) {
+    request.match = FieldMatch::position;
+    for (FileColumn& column : request.columns) column.field.clear();
+  }
   call.look([&](session::Runtime& runtime) {
     auto change = wanted.begin();
     for (FileColumn& column : request.columns) {
@@ -185,10 +190,7 @@ void change_columns(Call& call, const std::vector<Fields>& wanted, FileRequest& 
       const Fields& given = *change++;
       column.ignored = given.flag("skip");
       if (column.ignored) continue;
-      const std::string name = given.text("name");
-      if (request.match == FieldMatch::name && column.field.empty() && name != column.name)
-        column.field = column.name;
-      column.name = name;
+      const std::string name = column.name = given.text("name");
       column.type = type_named(runtime.context, given.text("type"), name);
     }
   });

@@ -29,7 +29,9 @@ struct KnownEdges {
       return table != nullptr && !kind_of(*table).empty() &&
              open.contains(runtime.catalog.database_of(*table));
     };
-    for (const session::lineage::Edge& edge : session::lineage::visible_edges(runtime)) {
+    std::vector<session::lineage::Edge> all;
+    runtime.transaction.statement([&] { all = session::lineage::visible_edges(runtime); });
+    for (const session::lineage::Edge& edge : all) {
       if (!is_shown(edge.source) || !is_shown(edge.target)) continue;
       (edge.source.column.empty() ? tables : columns)
           .emplace(Node(edge.source.name.id, edge.source.column),

@@ -69,7 +69,7 @@ class TableText {
   std::string column_text(const Column& column) const {
     std::string text = name(column.name);
     if (!column.computed.empty())
-      return formatted("{} AS ({}){}", text, column.computed, column.persisted ? " PERSISTED" : "");
+      return formatted("{} AS {}{}", text, column.computed, column.persisted ? " PERSISTED" : "");
     text += " " + name_of(column.type, language_);
     if (is_tsql_ && column.type.is_text() &&
         column.type.collation !=
