@@ -1,0 +1,206 @@
+"""Who gets into the console's API, and what is refused on the way."""
+
+import socket
+
+from console import ConsoleTest
+from serving import FOREVER, PASSWORD, PATIENCE, eventually
+
+# A source on the loopback interface that the server takes for another machine.
+ELSEWHERE = "127.0.0.2"
+
+
+class SigningIn(ConsoleTest):
+    def test_nothing_answers_without_a_sign_in(self):
+        stranger = self.visitor()
+        for path in ("session", "tables", "requests", "jobs", "logins", "charts", "nothing"):
+            self.refused(401, "Sign in first", stranger.get, path)
+        self.refused(401, "Sign in first", stranger.post, "tabs")
+        name = self.admin.headers["Cookie"].split("=")[0]
+        self.refused(401, "", stranger.call, "GET", "session", Cookie=f"{name}={'0' * 64}")
+
+    def test_failures_do_not_tell_which_logins_exist(self):
+        self.add_login("clerk", "ALTER LOGIN clerk DISABLE")
+        for name, password in (("sa", "wrong"), ("nobody", PASSWORD), ("clerk", PASSWORD)):
+            error = self.refused(401, "", self.visitor().sign_in, name, password)
+            self.assertEqual(error["message"], f"Login failed for user '{name}'.")
+        self.assertNotIn("wrong", self.log.until("'clerk'"))
+        self.refused(400, "'login' must be given", self.visitor().sign_in, "")
+
+    def test_the_cookie_is_out_of_a_scripts_reach(self):
+        self.assertRegex(
+            self.admin.cookie, r"^kontor-\d+=\w{64}; Path=/; HttpOnly; SameSite=Strict$"
+        )
+        secure = self.visitor(secure=True).sign_in()
+        self.assertRegex(secure.cookie, r"^__Host-kontor-.*; Secure$")
+        sql = "SELECT encrypt_option FROM sys.dm_exec_connections WHERE session_id = @@SPID"
+        self.assertEqual(secure.rows(sql), [["TRUE"]])
+        plain = secure.headers["Cookie"].removeprefix("__Host-")
+        self.refused(401, "", self.visitor().call, "GET", "session", Cookie=plain)
+
+    def test_signing_out_rolls_back(self):
+        self.admin.rows("CREATE TABLE t (n int)")
+        other = self.visitor().sign_in()
+        self.assertTrue(other.run("BEGIN TRAN; INSERT t VALUES (1)")["inTransaction"])
+        cookie = other.headers["Cookie"]
+        other.delete("session")
+        self.assertIn("Max-Age=0", other.cookie)
+        self.refused(401, "", other.call, "GET", "session", Cookie=cookie)
+        self.assertEqual(self.admin.rows("INSERT t VALUES (2); SELECT n FROM t"), [["2"]])
+
+    def test_a_change_to_a_login_ends_its_sign_ins(self):
+        self.add_login("clerk")
+        changes = (
+            "ALTER LOGIN clerk DISABLE; ALTER LOGIN clerk ENABLE",
+            f"ALTER LOGIN clerk WITH PASSWORD = N'{PASSWORD}'",
+            "USE master; DENY CONNECT SQL TO clerk",
+        )
+        sessions = "SELECT COUNT(*) FROM sys.dm_exec_sessions WHERE login_name = 'clerk'"
+        for change in changes:
+            clerk = self.visitor().sign_in("clerk")
+            clerk.post("tabs", clerk.tab(), "run", sql=FOREVER)
+            self.admin.rows(change)
+            self.refused(401, "", clerk.get, "session")
+            eventually(lambda: self.admin.rows(sessions) == [["0"]])
+
+    def test_a_user_with_its_own_password_stays_in_its_database(self):
+        own = f"CREATE USER ann WITH PASSWORD = N'{PASSWORD}'"
+        self.admin.rows(f"{own}; CREATE DATABASE other")
+        self.admin.rows(own, database="other")
+        ann = self.visitor().sign_in("ann", database="kontor")
+        self.assertEqual(ann.rows("SELECT DB_NAME(), USER_NAME()"), [["kontor", "ann"]])
+        self.refused(403, "cannot be accessed", ann.tab, database="other")
+        self.assertEqual(ann.get("jobs"), {"jobs": []})
+        self.admin.rows("CREATE LOGIN ann WITH PASSWORD = 'Someone else 1'")
+        self.refused(401, "", ann.tab)
+
+    def test_another_machine_needs_a_rule_and_tls(self):
+        far = self.visitor(secure=True, source=ELSEWHERE)
+        self.refused(403, "not allowed to access", far.sign_in)
+        self.assertEqual(far.send("GET", "/").status, 403)
+        self.admin.put("firewall", "office", first=ELSEWHERE, last=ELSEWHERE)
+        self.refused(403, "Encryption is required", self.visitor(source=ELSEWHERE).sign_in)
+        self.assertEqual(far.sign_in().get("firewall")["address"], ELSEWHERE)
+        near = self.visitor(secure=True)
+        self.refused(401, "", near.call, "GET", "session", Cookie=far.headers["Cookie"])
+        self.admin.delete("firewall", "office")
+        self.refused(403, "not allowed to access", far.get, "session")
+
+    def test_stopping_ends_what_the_tabs_run(self):
+        self.admin.post("tabs", self.admin.tab(), "run", sql=FOREVER)
+        self.stop()
+
+
+class OtherSites(ConsoleTest):
+    options = ("--http-host", "Warehouse.example")
+
+    def test_only_the_servers_own_names_are_answered(self):
+        for host in ("localhost:1", "127.0.0.1", "[::1]:80", "warehouse.EXAMPLE:8080"):
+            self.assertEqual(self.admin.call("GET", "session", Host=host)["login"], "sa")
+        for host in ("other.example", "localhost.example", "127.0.0.1.example", "[x]", ""):
+            self.refused(421, "--http-host", self.admin.call, "GET", "session", Host=host)
+            self.assertEqual(self.admin.send("GET", "/", Host=host).status, 421)
+
+    def test_another_sites_page_is_refused(self):
+        own = f"http://127.0.0.1:{self.http_port}"
+        self.admin.call("POST", "tabs", {}, Origin=own, Sec_Fetch_Site="same-origin")
+        credentials = {"login": "sa", "password": PASSWORD}
+        for headers in (
+            {"Origin": "http://other.example"},
+            {"Origin": "http://127.0.0.1:1"},
+            {"Origin": "null"},
+            {"Sec_Fetch_Site": "cross-site"},
+            {"Sec_Fetch_Site": "same-site"},
+        ):
+            self.refused(403, "another site", self.admin.call, "POST", "tabs", {}, **headers)
+            self.refused(403, "another site", self.admin.call, "GET", "session", **headers)
+            self.refused(403, "", self.visitor().call, "POST", "session", credentials, **headers)
+        as_form = {"Content_Type": "text/plain"}
+        self.refused(400, "json", self.visitor().call, "POST", "session", credentials, **as_form)
+
+    def test_a_change_takes_the_token_of_its_sign_in(self):
+        for token in (None, "", self.visitor().sign_in().me["token"]):
+            self.refused(403, "Token", self.admin.call, "POST", "tabs", {}, X_Kontor_Token=token)
+
+    def test_every_response_has_the_content_policy(self):
+        for path in ("/", "/tables/a.b", "/api/session", "/api/nothing", "/assets/nothing.js"):
+            response = self.admin.send("GET", path)
+            policy = response.getheader("Content-Security-Policy")
+            self.assertIn("default-src 'none'; script-src 'self';", policy)
+            self.assertNotIn("unsafe", policy)
+            self.assertEqual(response.getheader("X-Content-Type-Options"), "nosniff")
+            self.assertIsNone(response.getheader("Access-Control-Allow-Origin"))
+            self.assertEqual(response.status, 404 if "nothing" in path else 200)
+
+    def test_the_console_is_built_in(self):
+        page = self.visitor().send("GET", "/tables/1").data.decode()
+        script = page.split('src="')[1].split('"')[0]
+        response = self.visitor().send("GET", script)
+        self.assertIn("text/javascript", response.getheader("Content-Type"))
+        self.assertEqual(self.visitor().send("HEAD", script).data, b"")
+        self.assertEqual(self.visitor().send("GET", "/../kontor-format").data.decode(), page)
+
+
+class BadInput(ConsoleTest):
+    options = ("--stall-timeout", "2")
+
+    def answer(self, request):
+        with socket.create_connection(("127.0.0.1", self.http_port), PATIENCE) as link:
+            link.sendall(request)
+            return b"".join(iter(lambda: link.recv(65536), b""))
+
+    def test_what_is_not_http_is_refused(self):
+        start = (
+            b"POST /api/session HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        )
+        end = b"HTTP/1.0\r\nHost: localhost\r\n\r\n"
+        for request, status in (
+            (b"hello\r\n\r\n", 400),
+            (b"GET /%zz " + end, 400),
+            (b"GET /api/tables?q=%FF " + end, 400),
+            (b"GET /%00 " + end, 400),
+            (b"GET http://localhost/ " + end, 400),
+            (b"PUT / " + end, 405),
+            (b"GET / HTTP/1.0\r\nHost: localhost\r\nHost: other\r\n\r\n", 421),
+            (start + b"Long: " + b"x" * 20_000 + b"\r\n\r\n", 431),
+            (start + b"Content-Length: 20000\r\n\r\n", 413),
+            (start + b"Content-Length: 2\r\nContent-Length: 3\r\n\r\n{}", 400),
+            (start + b"Transfer-Encoding: chunked\r\n\r\n5000\r\n" + b" " * 0x5000, 413),
+        ):
+            self.assertTrue(self.answer(request).startswith(b"HTTP/1.1 %d " % status), request[:80])
+
+    def test_requests_may_follow_each_other_unanswered(self):
+        request = b"GET /api/session HTTP/1.1\r\nHost: localhost\r\n"
+        answer = self.answer(request + b"\r\n" + request + b"Connection: close\r\n\r\n")
+        self.assertEqual(answer.count(b"HTTP/1.1 401"), 2)
+
+    def test_a_request_that_never_ends_is_dropped(self):
+        self.assertNotIn(b"200 OK", self.answer(b"GET / HTTP/1.1\r\nHost: loc"))
+
+    def test_a_wrong_body_names_its_fault(self):
+        for body, status, text in (
+            (b"[]", 400, "a JSON object"),
+            (b'{"dialect": ', 400, "a JSON object"),
+            (b'{"dialect": "\xff"}', 400, "UTF-8"),
+            (b'{"database": "a\\u0000"}', 400, "NUL"),
+            (b'{"dialect": 1}', 400, "'dialect' must be text"),
+            (b'{"dialect": "sql"}', 400, "tsql or spark or postgres"),
+            (b'{"dialekt": "tsql"}', 400, "no field 'dialekt'"),
+            (b'{"dialect": ' + b"[" * 1000 + b"]" * 1000 + b"}", 400, "128"),
+            (b" " * (8 << 20) + b"{}", 413, "larger than"),
+        ):
+            self.refused(status, text, self.admin.call, "POST", "tabs", body)
+        self.refused(400, "'limit' must be .* 1 to 1000", self.admin.get, "tables", limit=1001)
+        self.refused(405, "", self.admin.put, "tables")
+        for table in ("x", "-1", 2**32 + 1, 10**30):
+            self.refused(404, "no such table", self.admin.get, "tables", table)
+
+    def test_tabs_and_uploads_are_limited(self):
+        tabs = [self.admin.tab() for _ in range(32)]
+        self.refused(429, "32 tabs", self.admin.tab)
+        self.admin.delete("tabs", tabs[0])
+        self.admin.tab()
+        uploads = [self.admin.call("POST", "uploads?name=a.csv", b"a\n1")["id"] for _ in range(9)]
+        self.refused(404, "", self.admin.delete, "uploads", uploads[0])
+        self.admin.delete("uploads", uploads[1])
+        too_long = {"Content_Length": str(3 << 30)}
+        self.refused(413, "", self.admin.call, "POST", "uploads?name=a.csv", b"", **too_long)
