@@ -23,6 +23,7 @@ TPCDS := $(TOOLCHAIN)/tpcds/installed-$(shell cksum < bench/tpcds.yml | cut -d' 
 WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json | cut -d' ' -f1)
 WEB_SOURCES := $(shell find web/src $(wildcard web/public)) $(wildcard web/*.html web/*.json web/vite.config.ts)
 CONFIGURED := build/$(PRESET)/build.ninja
+DEMO := --warehouse build/demo --mount https://bookshop.example/landing=examples/bookshop/data
 TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
 .PHONY: all demo cluster cluster-stop test-cluster bench-cluster test package install soak sanitize fuzz bench lint format clean browser
@@ -32,8 +33,10 @@ all: $(CONFIGURED)
 
 demo: all
 	rm -rf build/demo
-	build/kontor run examples/bookshop/*.sql --warehouse build/demo \
-	  --mount https://bookshop.example/landing=examples/bookshop/data
+	build/kontor run examples/bookshop/*.sql $(DEMO)
+	@printf '\n%s\n\n    %s\n\n%s\n' 'To see this warehouse in the web console, run' \
+	  'build/kontor serve $(DEMO)' \
+	  'and open http://127.0.0.1:8080/. Sign in as sa, with the password that its first start prints.'
 
 cluster: $(ORIGINALS)
 	python tools/local_cluster.py start build/cluster

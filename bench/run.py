@@ -12,6 +12,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
 
+import console
 import data_flows
 import layers
 import sales
@@ -330,6 +331,13 @@ def tasks(bench: Bench) -> None:
     print_growth("The cost of a task among the many against the few", each[0], each[1], LINEAR / 10)
 
 
+def api(bench: Bench) -> None:
+    sizes = bench.scaled(10_000), bench.scaled(1_000_000)
+    console.report(
+        bench.referee.kontor.program, bench.scratch, *sizes, bench.referee.runs, print_row
+    )
+
+
 BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     benchmark.__name__: benchmark
     for benchmark in (
@@ -349,6 +357,7 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
         packages,
         tasks,
         protocols,
+        api,
     )
 }
 

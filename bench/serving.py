@@ -24,7 +24,9 @@ class Served:
     def __init__(self, process: subprocess.Popen[str]) -> None:
         assert process.stderr
         self.process = process
-        self.tds_port, self.pg_port = re.findall(r"on port (\d+)", process.stderr.readline())
+        greeting = process.stderr.readline()
+        self.tds_port, self.pg_port = re.findall(r"on port (\d+)", greeting)
+        self.http_port = re.findall(r":(\d+)/", greeting)[0]
 
     def peak_megabytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
