@@ -1,5 +1,6 @@
 // Which layer of the warehouse a task or a table is in.
 #include <algorithm>
+#include <cctype>
 
 #include <fnmatch.h>
 
@@ -27,10 +28,15 @@ std::vector<Layer> usual_layers() {
 std::string layer_of(const std::vector<Layer>& layers, std::string_view name) {
   // The last part of a name says more than its schema or folder.
   for (const std::string_view part : {name.substr(name.find_last_of("./") + 1), name}) {
+    const std::string key = name_key(part);
+    // The first letter settles most, which counts where the console asks about every table.
+    const auto fits = [&](const std::string& pattern) {
+      const auto first = static_cast<unsigned char>(pattern[0]);
+      return (first > 127 || std::isalpha(first) == 0 || std::tolower(first) == key[0]) &&
+             matches(pattern, key);
+    };
     for (const Layer& layer : layers) {
-      if (std::ranges::any_of(layer.patterns,
-                              [&](const auto& each) { return matches(each, part); }))
-        return layer.name;
+      if (std::ranges::any_of(layer.patterns, fits)) return layer.name;
     }
   }
   return "";

@@ -17,7 +17,7 @@ constexpr const char* section_key = "schedules";
 // Each key with its value, as they are written on one line.
 using Values = std::map<std::string, std::string>;
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) result += c == '/' ? "/" : json_escaped({&c, 1});
   return result + '"';
@@ -26,7 +26,7 @@ std::string quoted(std::string_view text) {
 std::string key_text(const std::string& key) {
   const bool is_plain =
       std::ranges::all_of(key, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  return is_plain && !same_name(key, "null") ? key : quoted(key);
+  return is_plain && !same_name(key, "null") ? key : in_quotes(key);
 }
 
 std::string on_one_line(const Setting& setting) {
@@ -36,7 +36,7 @@ std::string on_one_line(const Setting& setting) {
       parts.push_back(key_text(member.key()) + ": " + on_one_line(member));
     return "{" + join(parts, ", ") + "}";
   }
-  if (!setting.is_list()) return setting.is_nothing() ? "null" : quoted(setting.text());
+  if (!setting.is_list()) return setting.is_nothing() ? "null" : in_quotes(setting.text());
   for (const Setting& item : setting.items()) parts.push_back(on_one_line(item));
   return "[" + join(parts, ", ") + "]";
 }
@@ -198,15 +198,15 @@ std::string with_schedule(const std::string& text, const std::string& name,
                           const ScheduleChange& change) {
   const Setting root = Setting::parse(text, Project::settings_file);
   const Values old = values_of(member_of(member_of(&root, section_key), name));
-  Values values{{"cron", quoted(change.cron)}};
+  Values values{{"cron", in_quotes(change.cron)}};
   // Defaults are written only over what the file says.
   if (change.select && (!change.select->empty() || old.contains("select"))) {
     std::vector<std::string> items(change.select->size());
-    std::ranges::transform(*change.select, items.begin(), quoted);
+    std::ranges::transform(*change.select, items.begin(), in_quotes);
     values["select"] = "[" + join(items, ", ") + "]";
   }
   if (change.is_enabled && (!*change.is_enabled || old.contains("enabled")))
-    values["enabled"] = quoted(*change.is_enabled ? "true" : "false");
+    values["enabled"] = in_quotes(*change.is_enabled ? "true" : "false");
   return Editor(text, name).set(values);
 }
 

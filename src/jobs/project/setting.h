@@ -28,6 +28,7 @@ class Setting {
   int line() const { return line_; }
   bool is_map() const { return form_ == Form::map; }
   bool is_list() const { return form_ == Form::list; }
+  bool is_nothing() const { return form_ == Form::nothing; }
 
   // These throw for a value of another form.
   const std::string& text() const;

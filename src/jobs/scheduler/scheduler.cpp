@@ -53,6 +53,7 @@ JobSummary summary_of(const Agenda& agenda) {
                      .problem = definition.problem,
                      .is_trusted = definition.is_trusted,
                      .next = agenda.next()};
+  if (definition.project) summary.layers = definition.project->layers;
   for (const catalog::JobStep& step : job.steps) summary.steps.push_back(step.name);
   for (const Trigger& trigger : definition.triggers) {
     summary.schedules.push_back(

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "jobs/build/build.h"
+#include "jobs/project/project.h"
 #include "jobs/scheduler/options.h"
 #include "session/agent/job_run.h"
 #include "session/agent/msdb.h"
@@ -49,6 +50,7 @@ struct JobSummary {
   std::optional<std::int64_t> next;
   // Which may be under way.
   std::optional<JobRun> last;
+  std::vector<Layer> layers;
 };
 
 // For any thread. Each call is for a login, or with an empty one for the administrator, and checks

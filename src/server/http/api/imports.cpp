@@ -12,6 +12,7 @@
 #include "server/http/tab.h"
 #include "session/loads/import_script.h"
 #include "syntax/tsql/parser.h"
+#include "types/json_text.h"
 
 namespace kontor::server::http {
 
@@ -122,7 +123,9 @@ Json sample_of(const Upload& upload, FileRequest request) {
   std::vector<Memory> memory(request.columns.size());
   Arena arena;
   std::vector<Vector> vectors;
-  for (const FileColumn& column : request.columns) {
+  for (FileColumn& column : request.columns) {
+    if (request.kind == FileKind::json_lines)
+      column.field = formatted("$.\"{}\"", json_escaped(column.field));
     Memory& own = memory[vectors.size()];
     vectors.push_back(
         {column.type.layout(), own.values.data(), own.validity.data(), false, &arena});

@@ -111,7 +111,8 @@ class TableText {
     const auto& rule = entry.as<Constraint>();
     std::string text = constraint_name(entry, "", " ");
     if (rule.kind == ConstraintKind::check) {
-      text += "CHECK " + rule.expression;
+      // T-SQL keeps a check's parentheses.
+      text += is_tsql_ ? "CHECK " + rule.expression : formatted("CHECK ({})", rule.expression);
       return rule.enforced ? text : text + " /* disabled */";
     }
     if (rule.kind == ConstraintKind::foreign_key) {
