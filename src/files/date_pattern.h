@@ -44,6 +44,8 @@ class DatePattern {
     char character = 0;
   };
 
+  const std::vector<Element>& elements() const { return elements_; }
+
  private:
   std::vector<Element> elements_;
 };

@@ -16,6 +16,7 @@ inline constexpr std::pair<std::string_view, std::string_view> session_settings[
     {"spark.sql.parser.escapedStringLiterals", "false"},
     {"spark.sql.session.timeZone", "UTC"},
     {"spark.sql.variable.substitute", "false"},
+    {"spark.sql.cteRecursionRowLimit", "-1"},
     // What the files hold. One that is missing or damaged must fail the query.
     {"spark.sql.files.ignoreCorruptFiles", "false"},
     {"spark.sql.files.ignoreMissingFiles", "false"},
@@ -24,6 +25,7 @@ inline constexpr std::pair<std::string_view, std::string_view> session_settings[
     {"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED"},
     {"spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"},
     {"spark.sql.parquet.writeLegacyFormat", "false"},
+    {"spark.sql.legacy.parquet.nanosAsLong", "true"},
     // Only one attempt of a task may leave its files.
     {"mapreduce.fileoutputcommitter.algorithm.version", "1"},
     {"mapreduce.fileoutputcommitter.marksuccessfuljobs", "false"},

@@ -7,6 +7,7 @@
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/exception.h>
@@ -192,7 +193,7 @@ ParquetFile::ParquetFile(const SourceFile& file) : readers_(std::make_unique<Rea
   as_format("Parquet", [&] {
     const FileReader& main = *(readers_->main = open_reader(file, arrow::TimeUnit::MICRO));
     if (std::ranges::any_of(main.manifest().schema_fields,
-                            [&](const auto& field) { return is_int96(main, field); })) {
+                            [&](const auto& field) { return files::is_int96(main, field); })) {
       readers_->nanoseconds = open_reader(file, arrow::TimeUnit::NANO);
     }
   });
@@ -217,6 +218,15 @@ bool ParquetFile::has_int96() const {
   return std::ranges::any_of(std::views::iota(0, schema.num_columns()), [&](int leaf) {
     return schema.Column(leaf)->physical_type() == parquet::Type::INT96;
   });
+}
+
+bool ParquetFile::is_int96(std::size_t field) const {
+  return files::is_int96(*readers_->main, readers_->main->manifest().schema_fields.at(field));
+}
+
+bool ParquetFile::is_from_spark() const {
+  const auto notes = readers_->main->parquet_reader()->metadata()->key_value_metadata();
+  return notes != nullptr && notes->Contains("org.apache.spark.version");
 }
 
 int ParquetFile::row_groups() const { return readers_->main->num_row_groups(); }

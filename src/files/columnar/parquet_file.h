@@ -47,6 +47,9 @@ class ParquetFile {
   std::vector<std::string> names() const;
   const arrow::DataType& type_of(std::size_t field) const;
   bool has_int96() const;
+  bool is_int96(std::size_t field) const;
+  // Its timestamps then have whole microseconds.
+  bool is_from_spark() const;
   int row_groups() const;
   std::int64_t rows_in(int row_group) const;
   // The file must outlive the reader.

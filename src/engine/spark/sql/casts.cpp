@@ -18,9 +18,29 @@ bool is_utc(const Zone& zone) {
 Sql in_zone(std::string_view function, const Sql& ticks, const Zone& zone) {
   if (is_utc(zone)) return ticks;
   return let(ticks, [&](const Sql& given) {
-    const Sql moved = formatted("{}({}, {})", function, as_timestamp(given), quoted(zone.name()));
+    const Sql moved =
+        formatted("{}({}, {})", function, as_timestamp(given), text_literal(zone.name()));
     return formatted("({} + {} % 10)", ticks_of_timestamp(moved), given);
   });
+}
+
+Sql without_blanks(const Sql& text) {
+  return regex_replaced(text, R"(^[\x00- ]+|[\x00- ]+\z)", "");
+}
+
+Sql read_standard_moment(const Sql& text, const Type& to, const ValueRules& rules) {
+  const bool is_spark = rules.is_spark();
+  if (to == date_type && is_spark)
+    return valid_date(choose(matches(text, R"(^\d)"), try_cast(text, to)));
+  constexpr std::string_view clock =
+      R"(^(?!0000)\d{4}-\d\d?-\d\d?(?:[ T](?:[01]?\d|2[0-3]):[0-5]?\d)";
+  const std::string seconds = formatted(R"(:[0-5]?\d(?:\.\d{{0,{}}})?)", is_spark ? 9 : 6);
+  const Sql ticks = ticks_of_timestamp(formatted("TRY_CAST({} AS TIMESTAMP)", text));
+  const Sql is_local = matches(text, formatted(R"({}(?:{})?)?\z)", clock, seconds));
+  if (to != instant_type) return choose(is_local, held_as(ticks, to));
+  const Sql has_zone =
+      matches(text, formatted(R"({}{}(?:Z|[+-](?:0\d|1[0-4])(?::[0-5]\d)?))\z)", clock, seconds));
+  return valid_ticks(choose(is_local, to_utc(ticks, rules.zone), choose(has_zone, ticks)));
 }
 
 class CastWriter {
@@ -99,80 +119,20 @@ class CastWriter {
 
   Sql to_text() const {
     if (to_.length == Type::unlimited) return spelled();
-    return let(spelled(), [&](const Sql& text) {
-      const Sql length = std::to_string(to_.length);
-      Sql kept = first_of({text, to_}, length);
-      if (to_.is_padded()) {
-        kept = let(kept, [&](const Sql& part) {
-          return formatted("concat({}, space({} - {}))", part, length, count_of({part, to_}));
-        });
-      }
-      if (use_ != CastUse::assignment) return kept;
-      return choose(formatted("{} > {}", count_of({"rtrim(" + text + ")", to_}), length),
-                    gives_null_ ? "NULL" : node_.unusual(), kept);
-    });
-  }
-
-  Sql read_moment(const Sql& text) const {
-    const bool is_spark = rules_.is_spark();
-    if (to_ == date_type && is_spark) return valid_date_read(text);
-    const bool has_zones = is_spark && to_ == instant_type && is_utc(rules_.zone);
-    const std::string regex = formatted(
-        R"(^(?!0000)\d{{4}}-\d\d?-\d\d?(?:[ T](?:[01]?\d|2[0-3]):[0-5]?\d(?::[0-5]?\d(?:\.\d{{0,{}}})?{})?)?\z)",
-        is_spark ? 9 : 6, has_zones ? R"((?:Z| ?[+-](?:0\d|1[0-4]):[0-5]\d)?)" : "");
-    Sql ticks = ticks_of_timestamp(formatted("TRY_CAST({} AS TIMESTAMP)", text));
-    if (to_ == instant_type) ticks = to_utc(ticks, rules_.zone);
-    const Sql read =
-        choose(matches(text, regex), held_as(ticks, to_ == date_type ? to_ : timestamp_type));
-    // Spark's own cast takes all that Kontor's does.
-    const Sql is_invalid =
-        is_spark ? formatted("TRY_CAST({} AS TIMESTAMP) IS NULL", text) : "false";
-    return formatted("coalesce({}, {})", read,
-                     gives_null_ ? choose(is_invalid, "NULL", node_.unless_null(node_.unusual()))
-                                 : node_.unless_null(node_.unusual()));
-  }
-
-  Sql valid_date_read(const Sql& text) const {
-    return let(choose(matches(text, R"(^\d)"), try_cast(text, date_type)), [&](const Sql& date) {
-      return choose(date + " IS NULL", gives_null_ ? "NULL" : node_.unless_null(node_.unusual()),
-                    formatted("coalesce({}, {})", valid_date(date), node_.unusual()));
-    });
+    const Sql kept = standard_fitted(spelled(), to_, use_ == CastUse::assignment);
+    return use_ == CastUse::assignment ? checked(kept) : kept;
   }
 
   Sql from_text() const {
     if (to_.is_binary()) return rules_.is_spark() ? cast(node_[0], to_) : throw node_.refusal();
-    const Sql trimmed = regex_replaced(node_[0], R"(^[\x00- ]+|[\x00- ]+\z)", "");
-    return let(trimmed, [&](const Sql& text) {
-      if (to_.is_integer()) {
-        const Sql whole =
-            is_strict_ ? text : regex_replaced(text, R"(^([+-]?)(\d*)\.\d*\z)", "$10$2");
-        return checked(choose(matches(whole, R"(^[+-]?\d+\z)"), try_cast(whole, to_)));
-      }
-      if (to_ == bit_type) {
-        return checked(
-            filled("CASE WHEN lower(@0) IN ('t', 'true', 'y', 'yes', '1'@1) THEN true "
-                   "WHEN lower(@0) IN ('f', 'false', 'n', 'no', '0'@2) THEN false END",
-                   {text, rules_.is_spark() ? "" : ", 'on'", rules_.is_spark() ? "" : ", 'off'"}));
-      }
-      constexpr std::string_view digits = R"(^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?)";
-      if (to_.id == TypeId::decimal) {
-        return checked(choose(matches(text, formatted(R"({}\z)", digits)), try_cast(text, to_)));
-      }
-      if (to_.is_float() && rules_.is_spark()) {
-        const std::string regex = formatted(R"({}[dDfF]?\z|^[+-]?(?i:inf|infinity|nan)\z)", digits);
-        return checked(choose(matches(text, regex), try_cast(text, to_)));
-      }
-      if (to_.is_float()) {
-        return node_.or_unusual(
-            choose(matches(text, R"(^[+-]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:[eE][+-]?\d)?\z)"),
-                   try_cast(text, to_)));
-      }
-      if (to_.id == TypeId::uuid) {
-        return node_.or_unusual(choose(formatted("length({}) = 36", text), read_uuid(text)));
-      }
-      if (to_.id == TypeId::time) throw node_.refusal();
-      return read_moment(text);
-    });
+    ValueRules rules = rules_;
+    rules.strict = is_strict_;
+    const Sql value = standard_reading(node_[0], to_, rules);
+    if (!gives_null_) return node_.or_unusual(value);
+    const Sql is_invalid = is_no_standard_value(node_[0], to_, rules);
+    if (is_invalid == "true") return value;
+    return formatted("coalesce({}, {})", value,
+                     choose(is_invalid, "NULL", node_.unless_null(node_.unusual())));
   }
 
   Sql wrapped(const Sql& whole) const {
@@ -260,6 +220,57 @@ Sql to_utc(const Sql& local_ticks, const Zone& zone) {
     throw not_on_cluster("reading a clock in a zone with summer time by PostgreSQL's rule");
   }
   return in_zone("to_utc_timestamp", local_ticks, zone);
+}
+
+Sql standard_fitted(const Sql& text, const Type& to, bool stored) {
+  return let(text, [&](const Sql& whole) {
+    const Sql length = std::to_string(to.length);
+    Sql kept = first_of({whole, to}, length);
+    if (to.is_padded()) {
+      kept = let(kept, [&](const Sql& part) {
+        return formatted("concat({}, space({} - {}))", part, length, count_of({part, to}));
+      });
+    }
+    return stored
+               ? choose(formatted("{} <= {}", count_of({"rtrim(" + whole + ")", to}), length), kept)
+               : kept;
+  });
+}
+
+Sql standard_reading(const Sql& written, const Type& to, const ValueRules& rules) {
+  return let(without_blanks(written), [&](const Sql& text) {
+    if (to.is_integer()) {
+      const Sql whole =
+          rules.strict ? text : regex_replaced(text, R"(^([+-]?)(\d*)\.\d*\z)", "$10$2");
+      return choose(matches(whole, R"(^[+-]?\d+\z)"), try_cast(whole, to));
+    }
+    if (to == bit_type) {
+      return filled(
+          "CASE WHEN lower(@0) IN ('t', 'true', 'y', 'yes', '1'@1) THEN true "
+          "WHEN lower(@0) IN ('f', 'false', 'n', 'no', '0'@2) THEN false END",
+          {text, rules.is_spark() ? "" : ", 'on'", rules.is_spark() ? "" : ", 'off'"});
+    }
+    if (to.is_number()) {
+      const std::string_view regex =
+          !to.is_float() ? R"(^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,4})?\z)"
+          : rules.is_spark()
+              ? R"(^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?[dDfF]?|(?i:inf|infinity|nan))\z)"
+              // PostgreSQL refuses what is too large or too small.
+              : R"(^[+-]?(?:\d{1,20}\.?\d{0,20}|\.\d{1,20})(?:[eE][+-]?\d)?\z)";
+      return choose(matches(text, regex), try_cast(text, to));
+    }
+    if (to.id == TypeId::uuid) return choose(formatted("length({}) = 36", text), read_uuid(text));
+    if (to == date_type || to.id == TypeId::datetime2 || to == instant_type)
+      return read_standard_moment(text, to, rules);
+    throw not_on_cluster(formatted("converting text to {}", name_of(to.id)));
+  });
+}
+
+// Spark's own cast takes all the dates and times that Kontor's does.
+Sql is_no_standard_value(const Sql& text, const Type& to, const ValueRules& rules) {
+  if (to == bit_type || (to.is_number() && (!to.is_float() || rules.is_spark()))) return "true";
+  if (!rules.is_spark()) return "false";
+  return formatted("(TRY_CAST({} AS {}) IS NULL)", text, to == date_type ? "DATE" : "TIMESTAMP");
 }
 
 Sql standard_cast(const Node& node, const ValueRules& rules, CastUse use) {

@@ -16,7 +16,7 @@ Sql characters_within(const Term& text, const Sql& count, std::string_view end) 
   if (counts_as_spark(text.type)) return count;
   return filled("IF(@0, @1, @1 - shiftright(regexp_count(@2(@3, @1), @4) + 1, 1))",
                 {is_ascii_text(text.sql), count, Sql(end), regex_replaced(text.sql, astral, "$0$0"),
-                 quoted(astral)});
+                 text_literal(astral)});
 }
 
 std::pair<Sql, Sql> differences_of_code_pages() {
@@ -37,7 +37,7 @@ Sql count_of(const Term& text) {
   if (counts_as_spark(text.type)) return formatted("length({})", text.sql);
   return let(text.sql, [](const Sql& value) {
     return filled("IF(@1, octet_length(@0), length(@0) + regexp_count(@0, @2))",
-                  {value, is_ascii_text(value), quoted(astral)});
+                  {value, is_ascii_text(value), text_literal(astral)});
   });
 }
 

@@ -10,6 +10,13 @@ namespace kontor::engine::spark {
 Sql converted(const Node& node, const Conversion& conversion);
 Sql standard_cast(const Node& node, const ValueRules& rules, CastUse use);
 
+// Cut and padded as those casts do it. If it is `stored`, text that is too long gives NULL.
+Sql standard_fitted(const Sql& text, const Type& to, bool stored);
+// As read_value() reads text. NULL for what is invalid, and for unusual spellings.
+Sql standard_reading(const Sql& text, const Type& to, const ValueRules& rules);
+// For text that gives NULL there: whether it is invalid.
+Sql is_no_standard_value(const Sql& text, const Type& to, const ValueRules& rules);
+
 // A clock in the zone at that instant, and the way back. Both are ticks.
 Sql to_local(const Sql& utc_ticks, const Zone& zone);
 Sql to_utc(const Sql& local_ticks, const Zone& zone);

@@ -197,7 +197,7 @@ Sql moment_text(const Term& moment, std::optional<int> style) {
           case 'F': return fraction(is_old ? ':' : '.');
           case 'i':
             return choose(formatted("{} % {} = 0", ticks, ticks_per_second), "''", fraction('.'));
-          default: return quoted({&field, 1});
+          default: return text_literal({&field, 1});
         }
       }());
     }

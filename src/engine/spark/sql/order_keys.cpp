@@ -224,7 +224,7 @@ Sql places_passed_over(const Sql& folded, const Table& table) {
   return choose(matches(folded, regex),
                 filled("array_join(transform(split(@0, ''), (c, n) -> IF(rlike(c, @1), concat('01',"
                        " lpad(hex(n - regexp_count(left(@0, n), @1)), 8, '0'), hex(c)), '')), '')",
-                       {folded, quoted(regex)}),
+                       {folded, text_literal(regex)}),
                 "''");
 }
 

@@ -180,9 +180,10 @@ Sql like(const Node& node, const Type& type) {
       segments.plain->ends_with("\\%")) {
     return any;
   }
-  return choose(is_ascii_text(node[0]),
-                formatted("({} LIKE {})", folded_simply(node[0], folding), quoted(*segments.plain)),
-                any);
+  return choose(
+      is_ascii_text(node[0]),
+      formatted("({} LIKE {})", folded_simply(node[0], folding), text_literal(*segments.plain)),
+      any);
 }
 
 Sql before_pattern(const Node& node, const Sql& text, std::size_t pattern, const Type& type) {
@@ -193,13 +194,14 @@ Sql before_pattern(const Node& node, const Sql& text, std::size_t pattern, const
   if (regexes.size() == 1 || !regexes[0].empty() || regexes[1].empty()) return choose(found, "''");
   const std::string first = formatted("(?s)^(.*?){}{}", regexes[1],
                                       regexes.size() == 2 ? regex_of_rest(segments, 2, type) : "");
-  return choose(found, formatted("regexp_extract({}, {}, 1)", text, quoted(first)));
+  return choose(found, formatted("regexp_extract({}, {}, 1)", text, text_literal(first)));
 }
 
 Sql before_first(const Node& node, const Sql& text, const Term& needle, const Type& type) {
   if (needle.known != nullptr && !needle.known->is_null()) {
     const std::string regex = regex_of_needle(needle.known->text(), type);
-    return choose(matches(text, regex), formatted("split({}, {}, 2)[0]", text, quoted(regex)));
+    return choose(matches(text, regex),
+                  formatted("split({}, {}, 2)[0]", text, text_literal(regex)));
   }
   const Folding& folding = folding_for(type);
   return if_regular(node, text, needle.sql, folding,
@@ -211,7 +213,8 @@ Sql before_first(const Node& node, const Sql& text, const Term& needle, const Ty
 
 Sql pieces_between(const Node& node, const Sql& text, const Term& needle, const Type& type) {
   if (needle.known != nullptr && !needle.known->is_null()) {
-    return formatted("split({}, {})", text, quoted(regex_of_needle(needle.known->text(), type)));
+    return formatted("split({}, {})", text,
+                     text_literal(regex_of_needle(needle.known->text(), type)));
   }
   const Folding& folding = folding_for(type);
   // The folded text has the same places as the text itself.

@@ -72,7 +72,7 @@ Sql like(const Node& node) {
   }
   const Sql result =
       formatted("({} LIKE {} ESCAPE {})", folds ? in_simple_case(node, 0, false) : node[0],
-                folds ? in_simple_case(node, 1, false) : node[1], quoted(escape));
+                folds ? in_simple_case(node, 1, false) : node[1], text_literal(escape));
   // Spark takes the escape character only before a wildcard or itself.
   const std::string mark = regex_for(escape);
   const Sql is_plain = matches(node[1], formatted(R"((?s)^(?:[^{0}]|{0}[%_{0}])*+\z)", mark));
@@ -98,7 +98,7 @@ Sql postgres_regex(const Node& node, bool ignores_case) {
     regex += rest[0] == '$' && !in_class ? "\\z" : rest.substr(0, is_escape ? 2 : 1);
     if (is_escape) ++at;
   }
-  return quoted(regex);
+  return text_literal(regex);
 }
 
 Sql has_match(const Node& node) {

@@ -143,7 +143,7 @@ class StatementWriter {
     return {formatted("(SELECT {} FROM {})", join(list, ", "), source), std::move(order)};
   }
 
-  std::vector<Ordering> places(int count) const {
+  std::vector<Ordering> places(int count = scan_places) const {
     std::vector<Ordering> order;
     for (int i = 0; has_places_ && i < count; ++i) order.push_back({formatted("at{}", i)});
     return order;
@@ -166,8 +166,9 @@ class StatementWriter {
   Select write(const plan::FileScan& scan) {
     // A subquery may be written twice, and its rejected rows count once.
     auto known = scanned_.find(&scan);
-    if (known == scanned_.end()) known = scanned_.emplace(&scan, scanned_files(scan, site_)).first;
-    return renamed(known->second.from, "c", scan.columns, places(known->second.places));
+    if (known == scanned_.end())
+      known = scanned_.emplace(&scan, scanned_files(scan, has_places_, site_)).first;
+    return renamed(known->second, "c", scan.columns, places());
   }
 
   Select write(const plan::LakeScan& scan) {
@@ -176,10 +177,10 @@ class StatementWriter {
       if (is_used(scan.columns[i].id)) wanted.push_back(i);
     }
     const auto chosen = lake_files_.find(&scan);
-    const Scanned files = scanned_lake(
+    const std::string files = scanned_lake(
         scan, chosen != lake_files_.end() ? *chosen->second : files::lake::Partitions(), wanted,
-        site_);
-    return renamed(files.from, "c", scan.columns, places(files.places));
+        has_places_, site_);
+    return renamed(files, "c", scan.columns, places());
   }
 
   // A struct for each row, with its number last.
@@ -427,7 +428,7 @@ class StatementWriter {
   std::set<plan::ColumnId> used_;
   int last_name_ = 0;
   int last_own_column_ = 0;
-  std::map<const plan::FileScan*, Scanned> scanned_;
+  std::map<const plan::FileScan*, std::string> scanned_;
   std::map<int, std::vector<Ordering>> shared_orders_;
   std::vector<std::pair<std::string, std::shared_ptr<const plan::Meaning>>> counts_;
   ExpressionWriter expressions_{site_,

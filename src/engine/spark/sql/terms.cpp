@@ -14,7 +14,8 @@ namespace {
 
 // How much longer repeating a value may make an expression.
 constexpr std::size_t most_repeated_bytes = 1500;
-// Around the name of a value that is yet to be put in. No literal has it, as quoted() escapes it.
+// Around the name of a value that is yet to be put in. No literal has it, as text_literal() escapes
+// it.
 constexpr char hole_mark = '\x01';
 
 std::size_t occurrences(std::string_view text, std::string_view part) {
@@ -93,7 +94,7 @@ void append_to_regex(std::string& regex, char32_t character) {
 
 }  // namespace
 
-Sql quoted(std::string_view text) {
+Sql text_literal(std::string_view text) {
   Sql sql = "'";
   for (const char byte : text) {
     if (static_cast<unsigned char>(byte) < ' ') {
@@ -106,23 +107,30 @@ Sql quoted(std::string_view text) {
   return sql += '\'';
 }
 
+Sql quoted_name(std::string_view name) {
+  if (std::ranges::any_of(name, [](unsigned char byte) { return byte < ' '; })) {
+    throw not_on_cluster("reading a field whose name has a control character");
+  }
+  return "`" + replaced(name, "`", "``") + "`";
+}
+
 Sql quoted_characters(std::u32string_view characters) {
   std::string text;
   for (const char32_t character : characters) append_character(text, character);
-  return quoted(text);
+  return text_literal(text);
 }
 
 Sql literal(const Value& value, const Type& type) {
   if (value.is_null()) return cast("NULL", type);
   const std::string held = spark_type(type);
-  if (held == "STRING") return quoted(value.text());
+  if (held == "STRING") return text_literal(value.text());
   if (held == "BINARY") {
     return formatted("X'{}'", to_hex(value.is_text() ? value.text() : wide_bytes(value.exact())));
   }
   if (type == bit_type) return value.exact() != 0 ? "true" : "false";
-  if (type == date_type) return "DATE" + quoted(display(value, type));
-  if (type.is_float()) return cast(cast(quoted(real_text(value.real())), float_type), type);
-  if (type.id == TypeId::decimal) return cast(quoted(display(value, type)), type);
+  if (type == date_type) return "DATE" + text_literal(display(value, type));
+  if (type.is_float()) return cast(cast(text_literal(real_text(value.real())), float_type), type);
+  if (type.id == TypeId::decimal) return cast(text_literal(display(value, type)), type);
   if (held == "BIGINT") return number(value.integer());
   if (held == "INT") return formatted(" {}", value.exact()).substr(value.exact() < 0 ? 0 : 1);
   return cast(formatted("{}", value.exact()), type);
@@ -194,11 +202,12 @@ std::string class_members(std::u32string characters) {
 }
 
 Sql matches(std::string_view text, std::string_view regex) {
-  return formatted("rlike({}, {})", text, quoted(regex));
+  return formatted("rlike({}, {})", text, text_literal(regex));
 }
 
 Sql regex_replaced(std::string_view text, std::string_view regex, std::string_view replacement) {
-  return formatted("regexp_replace({}, {}, {})", text, quoted(regex), quoted(replacement));
+  return formatted("regexp_replace({}, {}, {})", text, text_literal(regex),
+                   text_literal(replacement));
 }
 
 Error not_on_cluster(std::string_view feature) {

@@ -1,4 +1,5 @@
-// The pieces from which Spark SQL is put together. Text reaches Spark only through quoted().
+// The pieces from which Spark SQL is put together. Text reaches Spark only through text_literal(),
+// and the name of a field in a file through quoted_name().
 #pragma once
 
 #include <functional>
@@ -24,7 +25,9 @@ struct Term {
   const Value* known = nullptr;
 };
 
-Sql quoted(std::string_view text);
+Sql text_literal(std::string_view text);
+// Of a field in a file.
+Sql quoted_name(std::string_view name);
 Sql quoted_characters(std::u32string_view characters);
 Sql literal(const Value& value, const Type& type);
 // A BIGINT.

@@ -53,7 +53,7 @@ Sql part_name(const Node& node) {
   if (part_of(node) == offset) return offset_text(node[0]);
   Sql names;
   for (int number = 1; number <= (part_of(node) == month ? 12 : 7); ++number) {
-    names += ", " + quoted(node.result_for({number}).text());
+    names += ", " + text_literal(node.result_for({number}).text());
   }
   return formatted("elt({}{})", node[0], names);
 }

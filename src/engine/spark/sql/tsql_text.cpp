@@ -158,14 +158,15 @@ Sql repeated(const Node& node) {
   return choose(node[1] + " >= 0", formatted("repeat({}, {})", node[0], copies));
 }
 
-Sql quoted_name(const Node& node) {
+Sql bracketed(const Node& node) {
   if (node.known(1).is_null()) return "NULL";
   const Value empty = node.result_for({Value(""), node.known(1)});
   if (empty.is_null()) return "NULL";
   const std::string close = empty.text().substr(1);
-  return choose(formatted("{} <= 128", count_of({node[0], sysname_type})),
-                formatted("concat({}, replace({}, {}, {}), {})", quoted(empty.text().substr(0, 1)),
-                          node[0], quoted(close), quoted(close + close), quoted(close)));
+  return choose(
+      formatted("{} <= 128", count_of({node[0], sysname_type})),
+      formatted("concat({}, replace({}, {}, {}), {})", text_literal(empty.text().substr(0, 1)),
+                node[0], text_literal(close), text_literal(close + close), text_literal(close)));
 }
 
 Sql character(const Node& node) {
@@ -214,7 +215,7 @@ constexpr auto formulas = std::to_array<Formula>({
     {"STUFF", "", stuffed},
     {"REPLICATE SPACE", "", repeated},
     {"REVERSE", "reverse(@0)"},
-    {"QUOTENAME", "", quoted_name},
+    {"QUOTENAME", "", bracketed},
     {"CHAR", "", character},
     {"NCHAR", "", unicode_character},
     {"PARSENAME", "", name_part},
