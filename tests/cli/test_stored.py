@@ -29,3 +29,9 @@ class Stored(ProgramTest):
                 )
                 lines = (folder / "expected.jsonl").read_text().splitlines()
                 self.assertEqual(found, [json.loads(line, parse_float=Decimal) for line in lines])
+
+    def test_one_from_before_msdb_gets_it(self):
+        with tarfile.open(STORED[0] / "warehouse.tar.xz") as archive:
+            archive.extractall(self.warehouse, filter="data")
+        self.call("sql", "EXEC msdb.dbo.sp_add_job 'new'")
+        self.assertEqual(self.rows("SELECT name, DB_ID('msdb') FROM msdb..sysjobs"), [("new", 4)])

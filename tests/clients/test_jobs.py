@@ -227,7 +227,8 @@ class CommandTest(JobTest):
         self.add_job("PRINT 1")
         step = {"job_name": "new", "step_name": "s"}
         script = procedure("sp_add_job", job_name="new") + procedure("sp_start_job", job_name="job")
-        self.call("check", self.write("a.sql", script + procedure("sp_add_jobstep", **step)))
+        script += "USE msdb\n" + procedure("sp_add_jobstep", command="EXEC mine", **step)
+        self.call("check", self.write("a.sql", script))
         script += procedure("sp_add_jobstep", command="PRINT 1\nGO\nSELECT NO_SUCH()", **step)
         script += procedure("sp_add_jobstep", subsystem="PowerShell", **step)
         found = "".join(self.call("check", self.write("b.sql", script), status=1))

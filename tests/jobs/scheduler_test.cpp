@@ -280,6 +280,7 @@ TEST_F(Scheduled, FollowsEachStepsActions) {
   scheduler->settle();
   EXPECT_EQ(seen(), "s3, s4, s2");
   EXPECT_EQ(outcomes(), (Texts{"request failed", "request succeeded"}));
+  EXPECT_EQ(sql("SELECT last_executed_step_id FROM msdb.dbo.sysjobactivity"), "2");
 }
 
 TEST_F(Scheduled, EndsAJobAtItsTimeOut) {
@@ -381,6 +382,20 @@ TEST_F(Scheduled, KeepsALoginToItsOwnJobsAndRights) {
            [&] { scheduler->log("ann", "other", others_run); },
            [&] { scheduler->log("ann", "job", others_run); }})
     EXPECT_EQ(error_of(attempt), jobs::Scheduler::no_such_job);
+}
+
+TEST_F(Scheduled, RunsAsAStepsUserAndNotForADisabledOwner) {
+  add_job("job", {"@command = 'INSERT seen VALUES (USER_NAME())', @database_user_name = 'ann'"});
+  sql("CREATE LOGIN ann WITH PASSWORD = 'x'; CREATE USER ann; GRANT INSERT ON seen TO ann");
+  serve_from("2024-05-01 10:00");
+  scheduler->start("", "job");
+  scheduler->settle();
+  sql("EXEC msdb.dbo.sp_update_job @job_name = 'job', @owner_login_name = 'ann'; ALTER LOGIN ann "
+      "DISABLE");
+  scheduler->start("", "job");
+  scheduler->settle();
+  EXPECT_EQ(seen(), "ann");
+  EXPECT_EQ(outcomes(), (Texts{"request succeeded", "request failed"}));
 }
 
 TEST_F(Scheduled, BoundsItsLogs) {

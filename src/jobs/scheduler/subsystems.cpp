@@ -127,7 +127,7 @@ packages::Exit run_package(Step& step, const Words& words) {
 bool is_for_windows(const std::string& command, const Words& words) {
   const std::string program = ascii_lower(words[0]);
   const auto is_ending = [&](std::string_view ending) { return program.ends_with(ending); };
-  return program == "cmd" || program == "powershell" ||
+  return std::ranges::count(std::array{"cmd", "powershell", "sqlcmd", "bcp"}, program) > 0 ||
          std::ranges::any_of(std::array{".exe", ".bat", ".cmd"}, is_ending) ||
          packages::with_local_paths(command, [](std::string_view) { return ""; }) != command;
 }

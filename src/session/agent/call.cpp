@@ -59,7 +59,9 @@ void Call::take_name(std::string_view name, Entry& entry) const {
 
 void Call::take_owner(Entry& entry) const {
   if (entry.owner == 0) entry.owner = access.login->id;
-  const std::string name = text("@owner_login_name");
+  std::string name = text("@owner_login_name");
+  // There are no logins of Windows, so DOMAIN\name stands for the login of that name.
+  name.erase(0, name.find('\\') + 1);
   if (name.empty()) return;
   const Entry* login = catalog.find(catalog::server, catalog::NameSpace::principal, name);
   if (!access.is_administrator() && login != access.login)

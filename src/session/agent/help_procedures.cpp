@@ -34,6 +34,13 @@ Value current_step(At item) {
                    step > 0 && step <= std::ssize(steps) ? steps[step - 1].name : "unknown");
 }
 
+Value current_retry(At item) {
+  const std::optional<StepRun>& latest = item.get<Facts>().latest;
+  return status_of(item) == executing && latest && latest->outcome == Outcome::retried
+             ? latest->retries + 1
+             : 0;
+}
+
 template <auto field>
 Value name_of_operator(At item) {
   const Entry* entry = item.catalog().find(item.as<Job>().*field);
@@ -69,7 +76,7 @@ constexpr Columns job_columns[] = {
     {"next_run_schedule_id", int_type, [](At i) -> Value { return i.get<Facts>().next_schedule; }},
     {"current_execution_status", int_type, [](At i) -> Value { return status_of(i); }},
     {"current_execution_step", sysname_type, current_step},
-    {"current_retry_attempt", int_type, 0},
+    {"current_retry_attempt", int_type, current_retry},
     {"has_step", int_type, [](At i) -> Value { return i.as<Job>().steps.size(); }},
     {"has_schedule", int_type, [](At i) -> Value { return i.as<Job>().schedules.size(); }},
     {"has_target type", int_type, of_job<&Job::has_server>}};

@@ -9,6 +9,8 @@ namespace {
 using catalog::JobOperator;
 using catalog::NameSpace;
 
+const Category uncategorized{0, "[Uncategorized (Local)]"};
+const Category maintenance{3, "Database Maintenance"};
 constexpr int first_added_category = 100;
 
 const Entry& named(const Call& call, NameSpace space) {
@@ -105,16 +107,16 @@ std::vector<Parameters> with_addresses(std::vector<Parameters> parameters) {
 }  // namespace
 
 std::vector<Category> categories(const catalog::Catalog& catalog) {
-  std::vector<Category> all{{0, "[Uncategorized (Local)]"}, {3, "Database Maintenance"}};
+  std::vector<Category> all{uncategorized, maintenance};
   for (const Entry* entry : catalog.children<catalog::JobCategory>(catalog::server))
     all.push_back({first_added_category + entry->id, entry->name});
   return all;
 }
 
 Category category_of(const catalog::Catalog& catalog, const catalog::Job& job) {
-  const std::vector<Category> all = categories(catalog);
-  const auto found = std::ranges::find(all, job.category, &Category::name);
-  return found != all.end() ? *found : all[0];
+  const Entry* added = catalog.find(catalog::server, NameSpace::job_category, job.category);
+  if (added != nullptr) return {first_added_category + added->id, added->name};
+  return job.category == maintenance.name ? maintenance : uncategorized;
 }
 
 std::span<const Procedure> operator_procedures() {

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "session/agent/call.h"
 #include "session/agent/steps.h"
-#include "syntax/tsql/script.h"
 #include "types/uuid.h"
 
 namespace kontor::session::agent {
@@ -52,11 +51,12 @@ void take_flow(const Call& call, JobStep& step, int number) {
             JobStep::go_to_step);
   call.take("@on_fail_action", step.failure_action, JobStep::quit_with_success,
             JobStep::go_to_step);
-  call.take("@on_success_step_id", step.success_step, 0, max_steps);
-  call.take("@on_fail_step_id", step.failure_step, 0, max_steps);
+  // Old scripts have -1 where it does not matter.
+  call.take("@on_success_step_id", step.success_step, -1, max_steps);
+  call.take("@on_fail_step_id", step.failure_step, -1, max_steps);
   for (const auto& [action, target] : {std::pair{step.success_action, step.success_step},
                                        {step.failure_action, step.failure_step}}) {
-    if (action == JobStep::go_to_step && (target == 0 || target == number))
+    if (action == JobStep::go_to_step && (target < 1 || target == number))
       throw Error(14235, "The step to go to must be greater than 0, and not the step itself.");
   }
   call.take("@retry_attempts", step.retries, 0, most_retries);
@@ -182,27 +182,6 @@ std::vector<Parameters> step_parameters(bool is_new) {
 
 std::string_view name_of(Subsystem subsystem) {
   return subsystem_names.at(static_cast<std::size_t>(subsystem));
-}
-
-std::vector<std::string> batches_of_step(const syntax::Execute& call) {
-  if (call.procedure.empty() || !same_name(call.procedure.last(), "sp_add_jobstep")) return {};
-  std::string command;
-  for (const syntax::Argument& argument : call.arguments) {
-    const auto* literal = std::get_if<syntax::Literal>(&argument.value->node);
-    const std::string text = literal != nullptr ? literal->text : "";
-    if (same_name(argument.parameter.text, "@command")) command = text;
-    if (same_name(argument.parameter.text, "@subsystem") &&
-        !same_name(text, name_of(Subsystem::tsql)))
-      return {};
-  }
-  std::vector<std::string> batches;
-  try {
-    syntax::tsql::ScriptReader reader({"", command});
-    while (std::optional<syntax::tsql::Batch> batch = reader.next())
-      batches.push_back(std::move(batch->text));
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its tokens have no values yet.
-  }
-  return batches;
 }
 
 std::span<const Procedure> step_procedures() {

@@ -57,7 +57,7 @@ Items served_jobs(const Viewer& viewer) {
 
 Items plain_jobs(const Viewer& viewer) { return items_of(access_of(viewer).visible<Job>()); }
 
-Items attempts(const Viewer& viewer) {
+Items all_attempts(const Viewer& viewer) {
   History history = history_of(viewer.runtime);
   const Zone zone = Zone::of_machine();
   Items items;
@@ -205,12 +205,11 @@ constexpr Columns activity_columns[] = {
     {"queued_date", datetime_type},
     {"start_execution_date", datetime_type, run_start},
     {"last_executed_step_id", int_type,
-     [](At i) -> Value {
-       const std::optional<JobRun>& run = i.get<Facts>().run;
-       if (!run) return {};
-       return or_null(std::max(run->outcome == Outcome::running ? run->step - 1 : run->step, 0));
+     [](At i) { return i.get<Facts>().latest ? Value(i.get<Facts>().latest->step) : Value(); }},
+    {"last_executed_step_date", datetime_type,
+     [](At i) {
+       return i.get<Facts>().latest ? as_datetime(i.get<Facts>().latest->start) : Value();
      }},
-    {"last_executed_step_date", datetime_type},
     {"stop_execution_date", datetime_type, run_end},
     {"job_history_id", int_type,
      [](At i) -> Value {
@@ -249,7 +248,7 @@ constexpr View all_views[] = {
      schedule_version_columns},
     {"sysjobschedules", schedule_items, attachment_columns},
     {"sysjobservers", served_jobs, server_columns},
-    {"sysjobhistory", attempts, history_columns},
+    {"sysjobhistory", all_attempts, history_columns},
     {"sysjobactivity", served_jobs, activity_columns},
     {"syssessions", one_item, session_columns},
     {"syscategories", category_items, category_columns},
@@ -268,7 +267,13 @@ Items job_items(const Viewer& viewer) {
   Items items = plain_jobs(viewer);
   for (Item& item : items) {
     const auto& job = item.as<Job>();
-    Facts facts{history.last_run(job.uid), attempt_at(history.last_steps(job.uid), 0, zone)};
+    const std::map<int, StepRun> attempts = history.last_steps(job.uid);
+    Facts facts{history.last_run(job.uid), attempt_at(attempts, 0, zone)};
+    for (const auto& [step, attempt] : attempts) {
+      if (step > 0 && facts.run && attempt.run == facts.run->number &&
+          (!facts.latest || attempt.number > facts.latest->number))
+        facts.latest = on_clock(attempt, zone);
+    }
     if (facts.run) facts.run->start = zone.to_local(facts.run->start);
     if (facts.run && facts.run->end) facts.run->end = zone.to_local(*facts.run->end);
     if (const std::optional<std::int64_t> next = outlook[job.uid].next)

@@ -21,6 +21,8 @@ struct Facts {
   // Of the item's schedule, or of any of the job's.
   std::optional<std::int64_t> next;
   catalog::ObjectId next_schedule = 0;
+  // The attempt of that run which has ended last.
+  std::optional<StepRun> latest;
 };
 
 // Of the jobs that the viewer sees. A step's number is its item's ordinal, and a schedule is the

@@ -10,7 +10,7 @@
 #include "bind/query.h"
 #include "bind/type_names.h"
 #include "bind/writes/modification.h"
-#include "session/agent/steps.h"
+#include "session/check/job_steps.h"
 #include "session/check/query_walk.h"
 #include "session/check/trials.h"
 #include "session/control/arguments.h"
@@ -246,7 +246,8 @@ class BodyWalk {
       walk_dynamic({arguments[0].value},
                    arguments.size() > 1 ? text_of(arguments[1].value).value_or("") : "");
     }
-    for (const std::string& batch : agent::batches_of_step(call)) walk_dynamic(batch, "", false);
+    walk_job_step(scratch_, call,
+                  [&](const std::string& batch) { walk_dynamic(batch, "", false); });
     const auto attempt = [&](const syntax::Execute& form) {
       return scratch_.attempt([&] {
         try {
