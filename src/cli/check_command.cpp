@@ -11,6 +11,7 @@
 #include "cli/printer.h"
 #include "cli/script_runner.h"
 #include "cli/terminal_text.h"
+#include "engine/cluster.h"
 #include "session/check/checker.h"
 
 namespace kontor::cli {
@@ -130,12 +131,16 @@ void write_for_people(const std::vector<Report>& reports, std::string& text) {
 
 }  // namespace
 
-bool check_paths(const std::vector<std::string>& paths, const Options& options, Console& console,
-                 const Supervisor& supervisor) {
+bool check_paths(const std::vector<std::string>& paths, bool for_cluster, const Options& options,
+                 Console& console, const Supervisor& supervisor) {
   const std::vector<std::string> files = files_in(paths, options.session.language);
   if (files.empty())
     throw Error(errors::storage, "There is no .sql file and no package in these folders.");
-  session::check::Checker checker;
+  using session::check::Engine;
+  std::error_code unknown;
+  const bool has_cluster = std::filesystem::exists(
+      std::filesystem::path(options.warehouse) / engine::cluster_file, unknown);
+  session::check::Checker checker(for_cluster || has_cluster ? Engine::cluster : Engine::embedded);
   for (const std::string& file : files) {
     if (supervisor.stop() != Stop::none) throw Error(errors::cancelled, "Cancelled.");
     if (is_package(file)) {

@@ -10,7 +10,7 @@
 namespace kontor::cli {
 
 // A folder stands for the scripts and packages below it. Returns whether all are supported.
-bool check_paths(const std::vector<std::string>& paths, const Options& options, Console& console,
-                 const Supervisor& supervisor);
+bool check_paths(const std::vector<std::string>& paths, bool for_cluster, const Options& options,
+                 Console& console, const Supervisor& supervisor);
 
 }  // namespace kontor::cli

@@ -92,6 +92,7 @@ class Arguments {
         ->required()
         ->type_name("")
         ->check(CLI::ExistingPath.description(""));
+    check_->add_flag("--cluster", checks_for_cluster_, "Also what a Spark cluster cannot run");
     add_packages();
     add_import();
     add_build();
@@ -139,7 +140,8 @@ class Arguments {
 
  private:
   bool run_command(Console& console, Supervisor& supervisor) const {
-    if (check_->parsed()) return check_paths(files_, options_, console, supervisor);
+    if (check_->parsed())
+      return check_paths(files_, checks_for_cluster_, options_, console, supervisor);
     if (import_command_->parsed()) return import_files(import_, options_, console, supervisor);
     if (build_->parsed()) return build_project(building_, options_, console, supervisor);
     if (serve_->parsed()) return serve(serving_, options_, console, supervisor);
@@ -493,6 +495,7 @@ class Arguments {
   CLI::App* init_ = nullptr;
   CLI::App* move_ = nullptr;
   ClusterChoice cluster_;
+  bool checks_for_cluster_ = false;
   CLI::App* lineage_command_ = nullptr;
   LineageRequest lineage_;
   Import import_;

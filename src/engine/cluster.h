@@ -31,6 +31,11 @@ void empty_new_storage(const std::string& folder);
 // Removes the files that no commit names. Contacts the cluster only when a statement needs it.
 std::unique_ptr<Engine> open_cluster(const std::string& folder, const Limits& limits);
 
+// Throws what a cluster would refuse of a query whose rows come to this process, or else go to a
+// table. Needs no cluster, and reads nothing.
+void rehearse_on_cluster(const plan::Query& query, bool is_result, Connection& local,
+                         const Execution& execution);
+
 // For moving a table between engines of any kinds. The rows pass through this process.
 void copy_table(Connection& from, Connection& to, const plan::Storage& storage,
                 const Cancellation& cancellation);

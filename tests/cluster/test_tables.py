@@ -134,6 +134,27 @@ class Tables(ClusterTest):
         )
 
 
+class Refusals(ClusterTest):
+    def test_check_tells_what_the_run_refuses(self):
+        start = """CREATE TABLE t (n int); INSERT t VALUES (1), (2), (3);
+            GO
+            CREATE FUNCTION grown(@n int) RETURNS int
+            BEGIN WHILE @n < 9 SET @n *= 2; RETURN @n END
+            GO
+            """
+        self.write("result.sql", start + "SELECT TOP 2 dbo.grown(n) FROM t ORDER BY n DESC")
+        self.write("filter.sql", start + "SELECT n FROM t WHERE dbo.grown(n) = 12")
+        self.write("write.sql", start + "UPDATE t SET n = dbo.grown(n)")
+        self.call("check", ".")
+        reports = self.call("check", ".", "--cluster", "--format", "csv", status=1)[0]
+        refused = [line.split(",")[0] for line in reports.splitlines() if "on a cluster" in line]
+        self.assertEqual([name.lstrip("./") for name in refused], ["filter.sql", "write.sql"])
+        self.init()
+        self.call("check", "write.sql", status=1)
+        self.assertEqual(self.records("run", "result.sql"), [{"column_1": 12}, {"column_1": 16}])
+        self.assertIn("on a cluster", self.errors("sql", "UPDATE t SET n = dbo.grown(n)"))
+
+
 class Moves(ClusterTest):
     def test_there_and_back_again(self):
         self.call("sql", EVERY_TYPE + "\nGO\nCREATE PROCEDURE show AS SELECT * FROM kinds")

@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/spark/connection.h"
+#include "engine/spark/last_steps.h"
 #include "engine/spark/rehearsal.h"
 #include "files/boundary.h"
 #include "files/location.h"
 #include "files/stores/store.h"
 #include "files/text_file.h"
-#include "types/file_request.h"
 
 namespace kontor::engine {
 namespace {
@@ -99,19 +99,6 @@ class ClusterEngine final : public Engine {
     return std::make_unique<ClusterConnection>(embedded_->connect(), client_, storage_);
   }
 
-  // Any table may have rows by the time that the plan runs.
-  void rehearse(const plan::Query& query, const Execution& execution) const override {
-    bool reads_rows = false;
-    plan::for_each_relation(query.relation, [&](const plan::Relation& part) {
-      const auto* scan = part.get<plan::Scan>();
-      const auto* file_scan = part.get<plan::FileScan>();
-      reads_rows = reads_rows || part.get<plan::LakeScan>() != nullptr ||
-                   (file_scan != nullptr && !file_scan->request->sent_rows) ||
-                   (scan != nullptr && !scan->storage.rows && !scan->storage.is_listing);
-    });
-    if (reads_rows) spark::rehearsed(query, *embedded_->connect(), execution);
-  }
-
   std::optional<Error> breakdown() const override { return embedded_->breakdown(); }
   bool checkpoint() override { return embedded_->checkpoint(); }
   std::uint64_t log_bytes() const override { return embedded_->log_bytes(); }
@@ -167,6 +154,21 @@ std::unique_ptr<Engine> open_cluster(const std::string& folder, const Limits& li
   claim(storage, home);
   return std::make_unique<ClusterEngine>(open_embedded(folder, limits), address_of(cluster),
                                          storage);
+}
+
+void rehearse_on_cluster(const plan::Query& query, bool is_result, Connection& local,
+                         const Execution& execution) {
+  // Any table may have rows by the time that the plan runs.
+  bool reads_rows = false;
+  plan::for_each_relation(query.relation, [&](const plan::Relation& part) {
+    const auto* scan = part.get<plan::Scan>();
+    reads_rows = reads_rows || spark::reads_files(part) ||
+                 (scan != nullptr && !scan->storage.rows && !scan->storage.is_listing);
+  });
+  if (!reads_rows) return;
+  const std::optional<spark::LastSteps> last =
+      is_result ? spark::last_steps_of(query, local, execution) : std::nullopt;
+  spark::rehearsed(last ? last->remote : query, local, execution);
 }
 
 void read_table(Connection& from, const plan::Storage& storage, const Cancellation& cancellation,

@@ -2,6 +2,7 @@
 
 #include "engine/memory_rows.h"
 #include "engine/spark/lake_writes.h"
+#include "engine/spark/last_steps.h"
 #include "engine/spark/rehearsal.h"
 #include "engine/spark/sql/statements.h"
 #include "engine/spark/table_writes.h"
@@ -72,10 +73,15 @@ void ClusterConnection::query(const plan::Query& query, const Execution& executi
   start_call();
   const Inputs inputs = inputs_of(query.relation, workplace_.manifests);
   if (!inputs.are_shared) return embedded_->query(query, execution, sink);
+  const std::optional<LastSteps> last = last_steps_of(query, *embedded_, execution);
+  const plan::Query& remote = last ? last->remote : query;
   Statement statement(workplace_, execution, inputs.are_few);
   // No order is promised, but that of the embedded engine costs nothing in a single task.
-  statement.query(to_sql(query, statement, inputs.are_few ? RowOrder::kept : RowOrder::stated),
-                  types_of(query), sink);
+  statement.query(to_sql(remote, statement, inputs.are_few ? RowOrder::kept : RowOrder::stated),
+                  types_of(remote), [&](std::span<const Vector> columns, std::size_t rows) {
+                    last ? last->finish(columns, rows, *embedded_, execution, sink)
+                         : sink(columns, rows);
+                  });
   statement.finish();
 }
 
@@ -86,9 +92,10 @@ bool ClusterConnection::write_files(const plan::Query& query, FileOutput& output
 }
 
 std::string ClusterConnection::explain(const plan::Query& query, const Execution& execution) {
-  return inputs_of(query.relation, workplace_.manifests).are_shared
-             ? rehearsed(query, *embedded_, execution)
-             : embedded_->explain(query, execution);
+  if (!inputs_of(query.relation, workplace_.manifests).are_shared)
+    return embedded_->explain(query, execution);
+  const std::optional<LastSteps> last = last_steps_of(query, *embedded_, execution);
+  return rehearsed(last ? last->remote : query, *embedded_, execution);
 }
 
 std::int64_t ClusterConnection::write_stored(const plan::Write& write, const Execution& execution) {
@@ -179,10 +186,14 @@ void ClusterConnection::fill_table(const plan::Storage& storage, const Execution
 SpaceUse ClusterConnection::space(catalog::ObjectId storage) {
   SpaceUse use = embedded_->space(storage);
   const Manifests& manifests = workplace_.manifests;
-  const std::uint64_t bytes = bytes_in(
-      storage == 0 ? manifests.all_files() : manifests.find(storage).value_or(Manifest()).files);
-  use.reserved_bytes += bytes;
-  use.used_bytes += bytes;
+  // Views count whole pages.
+  constexpr std::uint64_t page = 8192;
+  for (const DataFile& file :
+       storage == 0 ? manifests.all_files() : manifests.find(storage).value_or(Manifest()).files) {
+    const std::uint64_t bytes = (file.bytes + page - 1) / page * page;
+    use.reserved_bytes += bytes;
+    use.used_bytes += bytes;
+  }
   return use;
 }
 

@@ -24,23 +24,27 @@ std::string real_path(const std::string& path) {
   return failure ? whole : folder / whole.filename();
 }
 
+bool reads_files(const plan::Relation& relation) {
+  const auto* scan = relation.get<plan::FileScan>();
+  return relation.get<plan::LakeScan>() != nullptr ||
+         (scan != nullptr && !scan->request->sent_rows);
+}
+
 Inputs inputs_of(const plan::Rel& relation, const Manifests& manifests) {
-  bool reads_files = false;
+  bool has_files = false;
   bool multiplies = false;
   DataFiles read;
   std::set<catalog::ObjectId> seen;
   plan::for_each_relation(relation, [&](const plan::Relation& part) {
-    const auto* file_scan = part.get<plan::FileScan>();
-    reads_files = reads_files || part.get<plan::LakeScan>() != nullptr ||
-                  (file_scan != nullptr && !file_scan->request->sent_rows);
+    has_files = has_files || reads_files(part);
     multiplies = multiplies || part.get<plan::Repeat>() != nullptr;
     const auto* scan = part.get<plan::Scan>();
     if (scan == nullptr || scan->storage.rows || !seen.insert(scan->storage.id).second) return;
     for (DataFile& file : manifests.find(scan->storage.id).value_or(Manifest()).files)
       read.push_back(std::move(file));
   });
-  return {reads_files || !read.empty(),
-          !reads_files && !multiplies && bytes_in(read) <= few_bytes && rows_in(read) <= few_rows};
+  return {has_files || !read.empty(),
+          !has_files && !multiplies && bytes_in(read) <= few_bytes && rows_in(read) <= few_rows};
 }
 
 std::string empty_relation(const Columns& columns) {

@@ -32,6 +32,7 @@ struct Inputs {
   bool are_few = true;
 };
 
+bool reads_files(const plan::Relation& relation);
 Inputs inputs_of(const plan::Rel& relation, const Manifests& manifests);
 
 // Without links in its folder, which the workers might not see.

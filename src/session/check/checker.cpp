@@ -41,11 +41,13 @@ Checker::TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path, ignored);
 }
 
-Checker::Checker() : warehouse_(folder_.path, {.threads = 1}) { add_stand_ins(warehouse_); }
+Checker::Checker(Engine engine) : engine_(engine), warehouse_(folder_.path, {.threads = 1}) {
+  add_stand_ins(warehouse_);
+}
 
 void Checker::check(const std::string& path, const syntax::tsql::ScriptOptions& options) {
   Report& report = reports_.emplace_back(Report{path});
-  Scratch scratch(warehouse_);
+  Scratch scratch(warehouse_, engine_);
   std::optional<syntax::tsql::ScriptReader> reader;
   try {
     reader.emplace(syntax::tsql::ScriptFile{path, files::read_text_file(path)}, options);
@@ -63,7 +65,8 @@ void Checker::check(const std::string& path, const syntax::tsql::ScriptOptions& 
 
 void Checker::check(const std::string& path, const SessionOptions& options) {
   Report& report = reports_.emplace_back(Report{path});
-  Scratch scratch(warehouse_, {.language = options.language, .variables = options.variables});
+  Scratch scratch(warehouse_, engine_,
+                  {.language = options.language, .variables = options.variables});
   try {
     const std::string text = files::read_text_file(path);
     syntax::standard::ScriptCutter cutter(text, options.language);
@@ -83,7 +86,7 @@ void Checker::check(const std::string& path, const SessionOptions& options) {
 }
 
 std::vector<Problem> Checker::problems_in(std::string_view batch, bool is_complete) {
-  Scratch scratch(warehouse_);
+  Scratch scratch(warehouse_, engine_);
   scratch.is_complete = is_complete;
   walk_batch(scratch, batch, 1, defined_);
   Report report;
@@ -92,7 +95,9 @@ std::vector<Problem> Checker::problems_in(std::string_view batch, bool is_comple
   return std::move(report.problems);
 }
 
-std::unique_ptr<Scratch> Checker::scratch() { return std::make_unique<Scratch>(warehouse_); }
+std::unique_ptr<Scratch> Checker::scratch() {
+  return std::make_unique<Scratch>(warehouse_, engine_);
+}
 
 void Checker::add_report(const std::string& path, std::vector<Problem> problems) {
   Report& report = reports_.emplace_back(Report{path});

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "session/check/dry_connection.h"
 #include "session/session.h"
 #include "session/warehouse.h"
 #include "syntax/tsql/script.h"
@@ -41,7 +42,7 @@ class Scratch;
 class Checker {
  public:
   // Makes its scratch warehouse in a temporary folder.
-  Checker();
+  explicit Checker(Engine engine = Engine::embedded);
 
   // A script that cannot be read has that as its problem. Needs a stack of 8 MB.
   void check(const std::string& path, const syntax::tsql::ScriptOptions& options);
@@ -67,6 +68,7 @@ class Checker {
     std::string path;
   };
 
+  Engine engine_;
   TemporaryFolder folder_;
   Warehouse warehouse_;
   std::vector<Report> reports_;

@@ -1,5 +1,6 @@
 #include "session/check/dry_connection.h"
 
+#include "engine/cluster.h"
 #include "engine/memory_rows.h"
 
 namespace kontor::session::check {
@@ -9,14 +10,17 @@ using engine::Execution;
 
 class DryConnection final : public engine::Connection {
  public:
+  explicit DryConnection(Engine engine) : is_cluster_(engine == Engine::cluster) {}
+
   void begin() override {}
   void commit() override {}
   void rollback() override {}
   bool is_broken() const override { return false; }
 
   // Statements that count or survey a table rely on the one row of an aggregate.
-  void query(const plan::Query& query, const Execution& /*execution*/,
+  void query(const plan::Query& query, const Execution& execution,
              const engine::BatchSink& sink) override {
+    if (is_cluster_) engine::rehearse_on_cluster(query, true, *this, execution);
     const auto* total = query.relation->get<plan::Aggregate>();
     if (total == nullptr || !total->keys.empty()) return;
     Row row;
@@ -26,6 +30,12 @@ class DryConnection final : public engine::Connection {
       types.push_back(column.type);
     }
     engine::send_rows({&row, 1}, types, sink);
+  }
+  bool runs_kernels() const override { return !is_cluster_; }
+  bool write_files(const plan::Query& query, engine::FileOutput& /*output*/,
+                   const Execution& execution) override {
+    engine::rehearse_on_cluster(query, false, *this, execution);
+    return false;
   }
   std::string explain(const plan::Query& /*query*/, const Execution& /*execution*/) override {
     return "";
@@ -49,13 +59,20 @@ class DryConnection final : public engine::Connection {
   void interrupt() override {}
 
  protected:
-  std::int64_t write_stored(const plan::Write& /*write*/, const Execution& /*execution*/) override {
+  std::int64_t write_stored(const plan::Write& write, const Execution& execution) override {
+    const plan::Query source = std::visit([](const auto& change) { return change.source; }, write);
+    if (is_cluster_) engine::rehearse_on_cluster(source, false, *this, execution);
     return 0;
   }
+
+ private:
+  bool is_cluster_;
 };
 
 }  // namespace
 
-std::unique_ptr<engine::Connection> dry_connection() { return std::make_unique<DryConnection>(); }
+std::unique_ptr<engine::Connection> dry_connection(Engine engine) {
+  return std::make_unique<DryConnection>(engine);
+}
 
 }  // namespace kontor::session::check

@@ -69,8 +69,8 @@ void add_stand_ins(Warehouse& warehouse) {
   });
 }
 
-Scratch::Scratch(Warehouse& warehouse, SessionOptions options)
-    : runtime(warehouse, std::move(options), dry_connection()) {
+Scratch::Scratch(Warehouse& warehouse, Engine engine, SessionOptions options)
+    : runtime(warehouse, std::move(options), dry_connection(engine)) {
   runtime.output = &silence_;
   runtime.mounts.reach = files::Mounts::Reach::nothing;
   runtime.context.temporary_scopes.push_back(add_temporary_scope(runtime));

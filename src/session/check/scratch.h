@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "session/check/dry_connection.h"
 #include "session/runtime.h"
 
 namespace kontor::session::check {
@@ -34,7 +35,7 @@ class Scratch {
  public:
   using Work = std::function<void()>;
 
-  explicit Scratch(Warehouse& warehouse, SessionOptions options = {});
+  Scratch(Warehouse& warehouse, Engine engine, SessionOptions options = {});
 
   // Runs `work` as one statement, and returns whether it succeeded.
   bool attempt(const Work& work);
