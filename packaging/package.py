@@ -17,6 +17,8 @@ HERE = Path(__file__).resolve().parent
 ENVIRONMENT = (HERE.parent / ".toolchain/env").resolve()
 # The program loads this one only when it connects to SQL Server.
 TDS_DRIVER = ENVIRONMENT / "lib/libtdsodbc.so"
+# And this one only when it uses a cluster, by the name that ends in its major version.
+GRPC = min(ENVIRONMENT.glob("lib/libgrpc.so.*"))
 # Where libraries look for files, as conda has written it into them, and where Debian has those.
 PLACES = {
     "/ssl/cacert.pem": "/etc/ssl/certs/ca-certificates.crt",
@@ -86,8 +88,9 @@ def install(program: Path, prefix: Path) -> None:
     for folder in (own, shared):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-    libraries = libraries_of(program) | libraries_of(TDS_DRIVER)
-    libraries[TDS_DRIVER.name] = TDS_DRIVER.resolve()
+    libraries = libraries_of(program)
+    for late in (TDS_DRIVER, GRPC):
+        libraries |= libraries_of(late) | {late.name: late.resolve()}
     for name, path in libraries.items():
         (own / name).write_bytes(with_system_places(path.read_bytes()))
     shutil.copy(program, own / "kontor")

@@ -111,6 +111,15 @@ bool Scratch::trial(const Work& work) {
   return succeeded;
 }
 
+void Scratch::offer(const plan::Query& query) {
+  if (runtime.engine->runs_kernels()) return;
+  runtime.engine->query(query, runtime.execution(), [](std::span<const Vector>, std::size_t) {});
+}
+
+void Scratch::offer(const plan::Write& write) {
+  if (!runtime.engine->runs_kernels()) runtime.engine->write(write, runtime.execution());
+}
+
 void Scratch::report(Error error, std::string unless_defined) {
   if (dynamic_depth > 0 || !error.routine.empty()) error.position = {};
   findings.push_back({std::move(error).at(place), std::move(unless_defined)});

@@ -41,6 +41,9 @@ class Scratch {
   bool attempt(const Work& work);
   // The same in the default database, and then undoes it.
   bool trial(const Work& work);
+  // For a statement that is only bound: these throw what the engine would refuse.
+  void offer(const plan::Query& query);
+  void offer(const plan::Write& write);
   void report(Error error, std::string unless_defined = {});
   // For the name of something that was not found: reports it if SQL Server would have supplied it.
   void report_if_built_in(std::string_view kind, const syntax::Name& name);

@@ -352,8 +352,9 @@ class BodyWalk {
     scratch_.attempt([&] {
       bind::Binder binder(runtime_.context);
       bind::Assignments assignments;
-      assigns_variables(node) ? void(bind::bind_assigning_query(binder, node, assignments))
-                              : void(bind::bind_statement_query(binder, *node.query, node.options));
+      scratch_.offer(assigns_variables(node)
+                         ? bind::bind_assigning_query(binder, node, assignments)
+                         : bind::bind_statement_query(binder, *node.query, node.options).query());
     });
     if (!assigns_variables(node)) return;
     for (const syntax::SelectItem& item : std::get<syntax::Select>(node.query->body).items) {
@@ -367,7 +368,14 @@ class BodyWalk {
     if (insert != nullptr && insert->execute) return walk_call(*insert->execute);
     scratch_.attempt([&] {
       bind::Binder binder(runtime_.context);
-      bind::bind_modification(binder, node);
+      for (const bind::Step& step : bind::bind_modification(binder, node).steps) {
+        match(
+            step, [&](const bind::Stage& stage) { scratch_.offer(stage.fill); },
+            [&](const plan::Write& write) { scratch_.offer(write); },
+            [&](const bind::Check& check) { scratch_.offer(check.violations); },
+            [&](const bind::Deliver& result) { scratch_.offer(result.rows.query()); },
+            [](const auto&) {});
+      }
     });
   }
 
