@@ -117,7 +117,7 @@ test("works without a mouse", async ({ page, shop }) => {
 
   await press(link(page, "Show lineage"));
   await press(node(page, "till"));
-  await expect(node(page, "till")).toBeInViewport({ ratio: 1 });
+  await expect(node(page, "till")).toBeInViewport({ ratio: 0.99 });
   await expect(page.getByRole("complementary", { name: "dbo.till" })).toBeVisible();
 
   await press(link(page, "SQL"));

@@ -23,6 +23,7 @@ test.beforeEach(async ({ page, shop }) => {
 test("each tab has its own dialect, session and text", async ({ page }) => {
   await runSql(page, "SELECT 7 / 2 AS half INTO #kept");
   await button(page, "New tab").click();
+  await expect(field(page, "SQL editor")).toBeFocused();
   await field(page, "Dialect").selectOption("Spark SQL");
   await runSql(page, "SELECT 7 / 2 AS `half`");
   await expect(cells(page)).toHaveText(["3.5"]);
@@ -104,6 +105,23 @@ test("does not run the rest of a transaction whose session has ended", async ({ 
   expect(shop.rows("SELECT n FROM halves")).toEqual([]);
   await runSql(page, "SELECT COUNT(*) AS n FROM halves");
   await expect(cells(page)).toHaveText(["0"]);
+});
+
+test("opens a script as SSMS saves it, and saves it again", async ({ page }) => {
+  const buffer = Buffer.from("\ufeffSELECT N'门店' AS name\r\nGO\r\n", "utf16le");
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "old.sql", mimeType: "text/plain", buffer });
+  await tab(page, "old.sql").focus();
+  await page.keyboard.press("F5");
+  await expect(cells(page)).toHaveText(["门店"]);
+
+  const download = page.waitForEvent("download");
+  await button(page, "Save file").click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("SELECT N'门店' AS name\nGO\n");
+  await button(page, "Close tab").click();
+  await submit(page, "Close");
+  await expect(page.getByRole("tab")).toHaveText(["Query 1"]);
 });
 
 test("shows the plan without running the statement", async ({ page, shop }) => {

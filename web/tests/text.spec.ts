@@ -56,7 +56,7 @@ test("names, comments and values that look like markup stay text", async ({ page
   await field(page, "Title").fill(markup);
   await field(page, "Dashboard").fill(markup);
   await submit(page, "Save");
-  await runSql(page, `PRINT ${text}; THROW 50000, ${text.replace("%", "")}, 1`, "Failed");
+  await runSql(page, `PRINT ${text}; SELECT CAST(${name} AS int) FROM ${name}`, "Failed");
   await expect(page.getByRole("log")).toContainText(markup);
   await expectNoImage();
 

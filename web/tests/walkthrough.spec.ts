@@ -210,6 +210,22 @@ test("edits a task and a schedule, stops a run, and shows a failure", async ({ p
   expect(readFileSync(join(blank.folder, "kontor.yml"), "utf8")).toContain("15 4 29 2 *");
 });
 
+test("runs a job of steps, shows its log, and disables it", async ({ page, shop }) => {
+  shop.run(`
+    EXEC msdb.dbo.sp_add_job @job_name = N'Tidy up';
+    EXEC msdb.dbo.sp_add_jobstep @job_name = N'Tidy up', @step_name = N'Sweep', @command = N'PRINT ''swept''';
+    EXEC msdb.dbo.sp_add_jobserver @job_name = N'Tidy up';`);
+  await signIn(page, shop);
+  await visit(page, "Jobs");
+  await button(page, "Run Tidy up").click();
+  const row = rowsOf(page, "Jobs").filter({ hasText: "Tidy up" });
+  await expect(row).toContainText("Succeeded");
+  await button(page, "History of Tidy up").click();
+  await expect(page.getByRole("log")).toContainText("swept");
+  await button(page, "Disable Tidy up").click();
+  await expect(row).toContainText("Disabled");
+});
+
 test("finds why a package failed", async ({ page, shop }) => {
   await signIn(page, shop);
   await visit(page, "Packages");

@@ -115,13 +115,16 @@ interface GetOptions<T> {
   every?: (data: T | undefined) => number | false;
   /** Keeps the last answer on the screen while that for another path is on its way. */
   steady?: boolean;
+  /** It runs a query in the warehouse, which coming back to the window should not repeat. */
+  costly?: boolean;
 }
 
-export function useGet<T>(path: string, { enabled, every, steady }: GetOptions<T> = {}) {
+export function useGet<T>(path: string, { enabled, every, steady, costly }: GetOptions<T> = {}) {
   return useQuery<T>({
     queryKey: [path],
     queryFn: ({ signal }) => get<T>(path, signal),
     enabled,
+    refetchOnWindowFocus: !costly,
     refetchInterval: every && ((query) => every(query.state.data)),
     placeholderData: steady ? keepPreviousData : undefined,
   });

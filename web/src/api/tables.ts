@@ -123,9 +123,10 @@ export const useTableSearch = (search: Search) =>
 export const useTable = (id: string | number) =>
   useGet<TableDetails>(at`/tables/${id}`, { enabled: id !== "" });
 
-export const useStorage = (id: number) => useGet<Storage>(at`/tables/${id}/storage`);
+export const useStorage = (id: number) =>
+  useGet<Storage>(at`/tables/${id}/storage`, { costly: true });
 
-export const usePreview = (id: number) => useGet<Rows>(at`/tables/${id}/preview`);
+export const usePreview = (id: number) => useGet<Rows>(at`/tables/${id}/preview`, { costly: true });
 
 export const createTable = (table: NewTable | NewForeignTable, dryRun: boolean) =>
   send<{ sql: string; id: number | null }>(

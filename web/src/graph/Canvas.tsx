@@ -160,13 +160,13 @@ function Drawing({ label, shapes, lines, start, selected, onBackground, tools }:
         panActivationKeyCode={null}
         zoomOnDoubleClick={false}
         panOnScroll
-        minZoom={0.03}
+        minZoom={0.01}
         maxZoom={1.6}
       >
         <Panel position="bottom-left" className="tools card row">
           <IconButton icon={Plus} label="Zoom in" onClick={() => void flow.zoomIn()} />
           <IconButton icon={Minus} label="Zoom out" onClick={() => void flow.zoomOut()} />
-          <IconButton icon={Maximize} label="Fit to the window" onClick={() => open(0.03)} />
+          <IconButton icon={Maximize} label="Fit to the window" onClick={() => open(0)} />
           {tools}
         </Panel>
         {shapes.length > shapesWithoutMap && (

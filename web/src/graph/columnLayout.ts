@@ -6,6 +6,8 @@ interface Slot {
   /** 0 for a gap that a line passes through. */
   height: number;
   middle: number;
+  /** It stays at the foot of its column. */
+  isLast?: boolean;
   before: Slot[];
   after: Slot[];
 }
@@ -16,10 +18,13 @@ const sweeps = 4;
 const mean = (slots: Slot[], otherwise: number) =>
   slots.length === 0 ? otherwise : slots.reduce((sum, slot) => sum + slot.middle, 0) / slots.length;
 
-/** Puts each slot as near to where it wants to be as the others let it. */
-function settle(column: Slot[], wanted: (slot: Slot) => number) {
+const heightOf = (column: Slot[]) => column.reduce((sum, slot) => sum + slot.height + gap, 0);
+
+/** Puts each slot as near to where it wants to be as the others let it, between 0 and `room`. */
+function settle(column: Slot[], room: number, wanted: (slot: Slot) => number) {
   const wishes = new Map(column.map((slot) => [slot, wanted(slot)]));
-  column.sort((one, other) => (wishes.get(one) ?? 0) - (wishes.get(other) ?? 0));
+  const rank = (slot: Slot) => (slot.isLast ? Number.MAX_VALUE : (wishes.get(slot) ?? 0));
+  column.sort((one, other) => rank(one) - rank(other));
 
   // Slots that would overlap form a block, which lies at the mean of their wishes.
   const blocks: { slots: Slot[]; top: number; height: number }[] = [];
@@ -36,8 +41,11 @@ function settle(column: Slot[], wanted: (slot: Slot) => number) {
     blocks.push(block);
   }
 
+  let top = 0;
+  let rest = heightOf(column);
   for (const block of blocks) {
-    let top = block.top;
+    top = Math.max(top, Math.min(block.top, room - rest));
+    rest -= block.height;
     for (const slot of block.slots) {
       slot.middle = top + (slot.height + gap) / 2;
       top += slot.height + gap;
@@ -45,11 +53,14 @@ function settle(column: Slot[], wanted: (slot: Slot) => number) {
   }
 }
 
-export function layOutColumns(nodes: { id: string; height: number }[][], links: Link[]) {
+export function layOutColumns(
+  nodes: { id: string; height: number; isLast?: boolean }[][],
+  links: Link[],
+) {
   const slotOf = new Map<string, Slot>();
   const columns = nodes.map((members, column) =>
-    members.map(({ id, height }) => {
-      const slot: Slot = { column, height, middle: 0, before: [], after: [] };
+    members.map(({ id, height, isLast }) => {
+      const slot: Slot = { column, height, isLast, middle: 0, before: [], after: [] };
       slotOf.set(id, slot);
       return slot;
     }),
@@ -75,16 +86,17 @@ export function layOutColumns(nodes: { id: string; height: number }[][], links: 
     join(way[to.column - from.column - 2] ?? from, to);
   }
 
-  for (const column of columns) settle(column, () => 0);
+  // The graph is no higher than its highest column needs.
+  const room = Math.max(0, ...columns.map(heightOf));
+  const pull = (order: Slot[][], towards: (slot: Slot) => Slot[]) => {
+    for (const column of order) settle(column, room, (slot) => mean(towards(slot), slot.middle));
+  };
+  for (const column of columns) settle(column, room, () => room / 2);
   for (let sweep = 0; sweep < sweeps; sweep++) {
-    for (const column of columns) settle(column, (slot) => mean(slot.before, slot.middle));
-    for (const column of columns.toReversed())
-      settle(column, (slot) => mean(slot.after, slot.middle));
+    pull(columns.toReversed(), ({ after }) => after);
+    pull(columns, ({ before }) => before);
   }
-  // Drawing all towards the middle keeps the graph as low as its highest column.
-  for (const column of columns) {
-    settle(column, (slot) => mean([...slot.before, ...slot.after], slot.middle) * 0.6);
-  }
+  pull(columns, ({ before, after }) => (before.length > 0 ? before : after));
 
   return {
     middleOf: (id: string) => slotOf.get(id)?.middle ?? 0,

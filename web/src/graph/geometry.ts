@@ -37,10 +37,10 @@ export function openingView(
   start: Rectangle | undefined,
   leastZoom = readableZoom,
 ): View {
-  const fitting = Math.min(
-    (window.width - 2 * margin) / all.width,
-    (window.height - 2 * margin) / all.height,
-  );
+  const across = (window.width - 2 * margin) / all.width;
+  const down = (window.height - 2 * margin) / all.height;
+  // What must be scrolled downwards anyway need only fit across.
+  const fitting = down < leastZoom ? across : Math.min(across, down);
   const zoom = Math.max(leastZoom, Math.min(1, fitting));
   const wanted = start ? centerOf(start) : all;
 

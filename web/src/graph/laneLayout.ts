@@ -60,7 +60,14 @@ export function layOutLanes(
       if (!kept || column.length <= maxColumnNodes) return column;
       const members = column.slice(maxColumnNodes - 1).filter(({ id }) => !kept.has(id));
       if (members.length === 0) return column;
-      const fold = { id: `\n${index}`, name: "", layer: "", height: foldHeight, members };
+      const fold = {
+        id: `\n${index}`,
+        name: "",
+        layer: "",
+        height: foldHeight,
+        isLast: true,
+        members,
+      };
       folds.push(fold);
       for (const { id } of members) foldOf.set(id, fold.id);
       return [...column.filter(({ id }) => !foldOf.has(id)), fold];

@@ -20,9 +20,14 @@ export default function FileEditor({ project, file }: { project: Project; file: 
   const key = projectFilePath(project.name, file.path);
   const [draft, showDraft] = useState(drafts.get(key));
   // The editor reads its text once, so it is opened anew when that has changed elsewhere.
-  const [opened, setOpened] = useState({ version: file.version, times: 0 });
-  const reopen = () => setOpened({ version: file.version, times: opened.times + 1 });
-  if (!draft && opened.version !== file.version) reopen();
+  const [openings, setOpenings] = useState(0);
+  const [seenVersion, setSeenVersion] = useState(file.version);
+  const [savedVersion, setSavedVersion] = useState<string>();
+  if (!draft && seenVersion !== file.version) {
+    if (file.version !== savedVersion) setOpenings(openings + 1);
+    setSeenVersion(file.version);
+    setSavedVersion(undefined);
+  }
 
   function setDraft(to: ProjectFile | undefined) {
     if (to) drafts.set(key, to);
@@ -40,19 +45,20 @@ export default function FileEditor({ project, file }: { project: Project; file: 
     onSuccess: (saved, sent) => {
       const now = drafts.get(key);
       queries.setQueryData([key], saved);
-      setOpened({ ...opened, version: saved.version });
+      setSavedVersion(saved.version);
       setDraft(now && now !== sent ? { ...now, version: saved.version } : undefined);
     },
   });
 
   function save() {
-    if (draft && !saving.isPending) saving.mutate(draft);
+    const latest = drafts.get(key);
+    if (latest && !saving.isPending) saving.mutate(latest);
   }
 
   function discard() {
     setDraft(undefined);
     saving.reset();
-    reopen();
+    setOpenings(openings + 1);
   }
 
   return (
@@ -97,7 +103,7 @@ export default function FileEditor({ project, file }: { project: Project; file: 
         </div>
       )}
       <Editor
-        key={opened.times}
+        key={openings}
         label={file.path}
         text={(draft ?? file).text}
         dialect={

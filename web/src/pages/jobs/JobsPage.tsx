@@ -94,7 +94,10 @@ export default function JobsPage() {
                     look: "time",
                     cell: (job) => moment(job.lastRun?.start),
                   },
-                  !opened && { title: "Schedule", cell: ({ schedule }) => schedule },
+                  !opened && {
+                    title: "Schedule",
+                    cell: ({ schedule }) => schedule || <span className="muted">None</span>,
+                  },
                   {
                     title: "Next run",
                     width: 160,

@@ -64,22 +64,33 @@ export function TaskGraph({ project: { tasks, layers }, grid, date, selected }: 
 
   return (
     <>
-      <div className="bar controls">
+      <div className="bar">
         {date ? (
-          <Select
-            bare
-            label="Business date"
-            value={date}
-            options={grid.dates.toReversed()}
-            onChange={(to) => changeAddress({ date: to })}
-          />
+          <>
+            <span className="muted" aria-hidden>
+              Business date
+            </span>
+            <Select
+              bare
+              label="Business date"
+              value={date}
+              options={grid.dates.toReversed()}
+              onChange={(to) => changeAddress({ date: to })}
+            />
+          </>
         ) : (
           <span className="muted">No task has run yet.</span>
         )}
         <span className="grow" />
-        {[...Map.groupBy(tasks, statusOf)].map(([status, own]) => (
-          <StatusBadge key={status} status={status} prefix={count(own.length)} />
-        ))}
+        {date && !grid.dates.includes(date) ? (
+          <span className="muted">
+            This is not one of the last dates. Click a task for its runs.
+          </span>
+        ) : (
+          [...Map.groupBy(tasks, statusOf)].map(([status, own]) => (
+            <StatusBadge key={status} status={status} prefix={count(own.length)} />
+          ))
+        )}
       </div>
       <LaneGraph
         label="Tasks"

@@ -67,8 +67,19 @@ const tableList = (tables: TableRef[]) =>
     <div key={name}>{id === null ? name : <Link href={tableLink(id)}>{name}</Link>}</div>
   ));
 
+const taskList = (names: string[]) =>
+  names.length > 0 &&
+  names.map((task) => (
+    <div key={task}>
+      <button type="button" className="as-link" onClick={() => changeAddress({ task })}>
+        {task}
+      </button>
+    </div>
+  ));
+
 export function TaskPanel(props: TaskPanelProps) {
   const { project, task, date, latest } = props;
+  const downstream = project.tasks.filter(({ upstream }) => upstream.includes(task.name));
   return (
     <SidePanel title={task.name} onClose={() => changeAddress({ task: "" })}>
       <div className="row wrap">
@@ -110,7 +121,9 @@ export function TaskPanel(props: TaskPanelProps) {
           Writes: tableList(task.writes),
           Checks:
             task.checks.length > 0 && task.checks.map((check) => <div key={check}>{check}</div>),
-          "Waits for": task.dependsOnPast && "Its own run for the date before",
+          After: taskList(task.upstream),
+          Before: taskList(downstream.map(({ name }) => name)),
+          "Its dates": task.dependsOnPast && "Each waits for the one before",
         }}
       />
     </SidePanel>

@@ -55,12 +55,15 @@ export function tableGraph({ tables, edges }: Lineage, subject: string) {
 
 /** Has only the columns that an edge touches, and the tables of those. */
 export function columnGraph({ tables, columnEdges }: Lineage, subject: string) {
-  const columnsOf = new Map(tables.map(({ id }) => [id, [] as string[]]));
-  function heightOf(table: number, column: string) {
-    const columns = columnsOf.get(table) ?? [];
-    if (!columns.includes(column)) columns.push(column);
-    return cardHeight + listPadding + (columns.indexOf(column) + 0.5) * columnHeight;
+  const touched = new Map(tables.map(({ id }) => [id, new Set<string>()]));
+  for (const { source, sourceColumn, target, targetColumn } of columnEdges) {
+    touched.get(source)?.add(sourceColumn);
+    touched.get(target)?.add(targetColumn);
   }
+  // By name, so that the lines of columns that keep their names do not cross.
+  const columnsOf = new Map([...touched].map(([id, names]) => [id, [...names].sort()]));
+  const heightOf = (table: number, column: string) =>
+    cardHeight + listPadding + ((columnsOf.get(table)?.indexOf(column) ?? 0) + 0.5) * columnHeight;
   const links = columnEdges.map(({ source, sourceColumn, target, targetColumn }): LineageLink => ({
     from: String(source),
     to: String(target),

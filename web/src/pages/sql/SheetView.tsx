@@ -1,5 +1,5 @@
 import { ListTree, Play, Square, Table2 } from "lucide-react";
-import { useMemo, type KeyboardEvent, type RefObject } from "react";
+import { useEffect, useEffectEvent, useMemo, type RefObject } from "react";
 import { queries } from "../../api/client";
 import { errorsOf, useCompletion } from "../../api/tabs";
 import { dialectNames, type Dialect } from "../../api/values";
@@ -47,17 +47,22 @@ export function SheetView({ sheet, editor }: SheetViewProps) {
     await queries.invalidateQueries();
   }
 
-  function onKeyDown(event: KeyboardEvent) {
+  // On the window, or F5 would load the page anew whenever the focus is beside the editor.
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const command = event.ctrlKey || event.metaKey;
     if (!(command && event.key === "Enter") && !(!command && event.key === "F5")) return;
     event.preventDefault();
     void start(event.shiftKey);
-  }
+  });
+  useEffect(() => {
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, []);
 
   // Another dialect or database is another session.
   const isBound = hasUnfinishedWork(sheet);
   return (
-    <div className="fill" onKeyDown={onKeyDown}>
+    <div className="fill">
       <div className="bar controls">
         <Button
           look="primary"

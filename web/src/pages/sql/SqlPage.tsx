@@ -1,5 +1,6 @@
 import { LoaderCircle, Plus, X } from "lucide-react";
 import { useCallback, useRef, useSyncExternalStore } from "react";
+import { flushSync } from "react-dom";
 import { Confirmed } from "../../design/Action";
 import { Button, IconButton } from "../../design/Button";
 import { Page } from "../../design/Page";
@@ -40,6 +41,11 @@ export default function SqlPage() {
   const sheet = sheets.find(({ id }) => id === current);
   if (!sheet) return null;
 
+  function addTab() {
+    flushSync(() => workbench.add({}));
+    editor.current?.goTo(0);
+  }
+
   const tabs = sheets.map(({ id, title, run }) => ({
     id,
     label: (
@@ -59,7 +65,7 @@ export default function SqlPage() {
             tabs={tabs}
             value={current}
             onChange={(id) => workbench.choose(id)}
-            after={<IconButton icon={Plus} label="New tab" onClick={() => workbench.add({})} />}
+            after={<IconButton icon={Plus} label="New tab" onClick={addTab} />}
             actions={<CloseTab sheet={sheet} />}
           >
             <SheetView key={sheet.id} sheet={sheet} editor={editor} />

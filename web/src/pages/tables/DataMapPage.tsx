@@ -1,7 +1,7 @@
 import { Cable, Database, Plus, SearchX, Upload } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { useTableSearch, type Facet, type Found, type Kind } from "../../api/tables";
+import { useDatabases, useTableSearch, type Facet, type Found, type Kind } from "../../api/tables";
 import { KindIcon, kindName, LayerBadge, LayerSwatch, TableName } from "../../catalog/labels";
 import { Opener } from "../../design/Action";
 import { changeAddress, useAddress, wholeNumber } from "../../design/address";
@@ -130,6 +130,8 @@ export default function DataMapPage() {
   const search = useTableSearch({ ...filter, offset, limit: pageSize });
   const { databases = [], layers = [], kinds = [] } = search.data?.facets ?? {};
 
+  const order = useDatabases().data?.layers ?? [];
+
   const actions = (
     <>
       <Opener
@@ -163,7 +165,9 @@ export default function DataMapPage() {
             <FacetGroup
               title="Layer"
               parameter="layer"
-              facets={layers}
+              facets={layers.toSorted(
+                (one, other) => order.indexOf(one.name) - order.indexOf(other.name),
+              )}
               icon={(layer) => <LayerSwatch layer={layer} />}
             />
             <FacetGroup
