@@ -101,9 +101,9 @@ std::optional<Agenda::Due> Agenda::take_due(std::int64_t now) {
   if (!has_come(first, now)) return std::nullopt;
   const Trigger& trigger = *std::ranges::find(definition_->triggers, first,
                                               [&](const Trigger& each) { return next(each); });
-  const Due due{trigger, trigger.settings && trigger.settings->catches_up
-                             ? last_for_same_date(*definition_->project, trigger, *first, now)
-                             : last_due(trigger, *first, now)};
+  Due due{trigger, trigger.settings && trigger.settings->catches_up
+                       ? last_for_same_date(*definition_->project, trigger, *first, now)
+                       : last_due(trigger, *first, now)};
   trigger.settings ? move(trigger, due.time, false) : pass_over(now);
   return due;
 }

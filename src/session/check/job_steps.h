@@ -5,6 +5,7 @@
 #include <string>
 
 #include "session/check/scratch.h"
+#include "syntax/statement.h"
 
 namespace kontor::session::check {
 
