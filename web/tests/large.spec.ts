@@ -37,6 +37,10 @@ test("scrolls through a million rows, of which it fetches a few pages", async ({
   await expect(cells(page).last()).toHaveText("row 1000000");
   await expect(cells(page).last()).toBeInViewport({ ratio: 0.9 });
 
+  // The columns have grown with their values.
+  const isCutOff = (cell: Element) => cell.scrollWidth > cell.clientWidth;
+  expect(await cells(page).last().evaluate(isCutOff)).toBe(false);
+
   const firstShown = async () => Number(await cells(page).first().textContent());
   await grid.evaluate((element) => (element.scrollTop = element.scrollHeight / 2));
   await expect.poll(async () => Math.round((await firstShown()) / 100)).toBe(5000);

@@ -8,12 +8,11 @@ import { Header } from "./Header";
 import { readRows, useRows, type GridRows } from "./rows";
 import { boundsOf, clipboardText, placeAfter, type Place, type Selection } from "./selection";
 import { useViewport } from "./useViewport";
-import { fittingWidth, gutterWidth, placeColumns } from "./widths";
+import { gutterWidth, placeColumns, useWidths } from "./widths";
 
 // These two are in grid.css too.
 const rowHeight = 26;
 const headerHeight = 42;
-const rowsToFit = 100;
 const maxCopiedRows = 20_000;
 const maxShownCharacters = 300;
 
@@ -38,17 +37,9 @@ export function Grid({ label, columns, rows }: GridProps) {
   const [selection, setSelection] = useState<Selection>({ anchor: origin, head: origin });
   const [opened, setOpened] = useState<{ name: string; value: Cell }>();
   const [copyError, setCopyError] = useState<Error>();
-  const [chosenWidths, setWidths] = useState<number[]>();
 
-  const fitted = () =>
-    columns.map((column, index) =>
-      fittingWidth(
-        column,
-        Array.from({ length: rowsToFit }, (_, row) => rowAt(first + row)?.[index]),
-      ),
-    );
-  const widths = chosenWidths ?? fitted();
-  if (!chosenWidths && rowAt(first)) setWidths(widths);
+  const shownRows = Array.from({ length: end - first }, (_, index) => first + index);
+  const { widths, resize } = useWidths(columns, shownRows.map(rowAt));
   const gutter = gutterWidth(rows.length);
   const { placed, totalWidth } = placeColumns(columns, widths, gutter);
   const inView = placed.filter((each) => each.left + each.width > left && each.left < left + width);
@@ -144,13 +135,8 @@ export function Grid({ label, columns, rows }: GridProps) {
       >
         <div style={{ width: totalWidth, height: scrollHeight }}>
           <div className="grid-window" style={{ width, height }}>
-            <Header
-              columns={inView}
-              gutter={gutter}
-              scrolled={left}
-              onResize={(column, to) => setWidths(widths.with(column, to))}
-            />
-            {Array.from({ length: end - first }, (_, index) => first + index).map((row) => (
+            <Header columns={inView} gutter={gutter} scrolled={left} onResize={resize} />
+            {shownRows.map((row) => (
               <div
                 key={row}
                 className="grid-row"

@@ -78,10 +78,19 @@ async function operations(page: Page, shop: Warehouse, stop: Stop) {
   await node(page, "Load returns").dblclick();
   await stop("package-flow");
 
+  await visit(page, "Packages");
+  await link(page, "Returns.dtsx").last().click();
+  await tab(page, "Data flow").click();
+  await stop("package-rows");
+
   await visit(page, "Administration");
   await stop("logins");
   await tab(page, "Roles").click();
   await stop("roles");
+  for (const name of ["Users", "Firewall", "Databases"]) {
+    await tab(page, name).click();
+    await stop(name.toLowerCase());
+  }
 }
 
 /** Goes through all pages of the shop, and calls `look` when each has loaded. */

@@ -20,7 +20,7 @@ export function Rejects({ request, showsFiles }: { request: number; showsFiles?:
             empty={<p className="muted padded">No rejected rows are on record.</p>}
             columns={[
               showsFiles === true && { title: "File", look: "wraps", cell: ({ file }) => file },
-              { title: "Line", width: 84, cell: ({ line }) => count(line) },
+              { title: "Line", width: 104, cell: ({ line }) => count(line) },
               { title: "Column", width: "16%", cell: ({ column }) => column },
               { title: "Value", width: "22%", look: "mono", cell: ({ value }) => value },
               { title: "Reason", look: "wraps", cell: ({ reason }) => reason },

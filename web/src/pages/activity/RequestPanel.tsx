@@ -1,4 +1,4 @@
-import { ListX, Square, SquareTerminal } from "lucide-react";
+import { ListX, CircleStop, SquareTerminal } from "lucide-react";
 import { cancelRequest, isActive, useRequest } from "../../api/requests";
 import { Confirmed, Opener } from "../../design/Action";
 import { Button } from "../../design/Button";
@@ -61,7 +61,7 @@ export function RequestPanel({ id, onClose }: { id: string; onClose: () => void 
               <span className="grow" />
               {isActive(request) && (
                 <Confirmed
-                  icon={Square}
+                  icon={CircleStop}
                   label="Stop"
                   verb="Stop request"
                   run={() => cancelRequest(request.id)}

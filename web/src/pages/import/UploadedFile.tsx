@@ -1,4 +1,4 @@
-import { Square, Upload as UploadIcon } from "lucide-react";
+import { CircleStop, Upload as UploadIcon } from "lucide-react";
 import { useState } from "react";
 import { useMe } from "../../api/session";
 import { cancelTab, errorsOf, type Tab } from "../../api/tabs";
@@ -23,7 +23,7 @@ function Attempt({ tab }: { tab: Tab }) {
     return (
       <div className="card row padded">
         <div className="grow">{tab.load ? <LoadProgress load={tab.load} /> : "Starting…"}</div>
-        <Action icon={Square} label="Cancel" run={() => cancelTab(tab.id)} />
+        <Action icon={CircleStop} label="Cancel" run={() => cancelTab(tab.id)} />
       </div>
     );
   }

@@ -1,4 +1,4 @@
-import { History, Play, Square } from "lucide-react";
+import { History, Play, CircleStop } from "lucide-react";
 import { useState } from "react";
 import { startJob, stopJob, useJobRun, useJobRuns } from "../../api/jobs";
 import { Action, Confirmed } from "../../design/Action";
@@ -13,7 +13,7 @@ export function StopJob({ job, compact }: { job: string; compact?: boolean }) {
   return (
     <Confirmed
       compact={compact}
-      icon={Square}
+      icon={CircleStop}
       label={compact ? `Stop ${job}` : "Stop"}
       verb="Stop job"
       run={() => stopJob(job)}

@@ -15,7 +15,14 @@ export interface Part extends Size {
 
 const clearance = 18;
 // The designer's shapes are narrower than ours, so its drawing is spread until none touch.
-const spreads = [1.1, 1.3, 1.6, 2];
+const spreads = [
+  [1.1, 1.25],
+  [1.3, 1.25],
+  [1.6, 1.25],
+  [1.3, 1.6],
+  [1.6, 1.6],
+  [2, 1.6],
+] as const;
 
 const touch = (one: Rectangle, other: Rectangle) =>
   one.x < other.x + other.width + clearance &&
@@ -24,11 +31,11 @@ const touch = (one: Rectangle, other: Rectangle) =>
   other.y < one.y + one.height + clearance;
 
 function asDesigned(parts: Part[]) {
-  for (const spread of spreads) {
+  for (const [across, down] of spreads) {
     const placed = parts.flatMap(({ id, box, width, height }) => {
       if (!box) return [];
-      const x = centerOf(box).x * spread - width / 2;
-      return { id, x, y: box.y * Math.min(spread, 1.3), width, height };
+      const x = centerOf(box).x * across - width / 2;
+      return { id, x, y: box.y * down, width, height };
     });
     if (placed.length < parts.length) return undefined;
     if (!placed.some((one, at) => placed.slice(0, at).some((other) => touch(one, other))))

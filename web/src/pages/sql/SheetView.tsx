@@ -1,4 +1,4 @@
-import { ListTree, Play, Square, Table2 } from "lucide-react";
+import { ListTree, Play, CircleStop, Table2 } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, type RefObject } from "react";
 import { queries } from "../../api/client";
 import { errorsOf, useCompletion } from "../../api/tabs";
@@ -77,7 +77,7 @@ export function SheetView({ sheet, editor }: SheetViewProps) {
           Explain
         </Button>
         {run?.isRunning && run.tab && (
-          <Action icon={Square} label="Cancel" run={() => workbench.cancel(sheet)} />
+          <Action icon={CircleStop} label="Cancel" run={() => workbench.cancel(sheet)} />
         )}
         <span className="grow" />
         {session?.inTransaction && <Badge tone="warn">Open transaction</Badge>}
