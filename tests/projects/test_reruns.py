@@ -127,6 +127,19 @@ class RerunTest(ProjectTest):
         self.sql("DROP TABLE c")
         self.assertEqual(self.ran(), ["tables", "fill"])
 
+    def test_tables_are_made_anew_only_for_what_appends(self):
+        self.put("tables.hql", "DROP TABLE IF EXISTS c; CREATE TABLE c (d date)")
+        self.tasks(fill="DELETE c WHERE d = '${DATE}'; INSERT c VALUES ('${DATE}')", off="nonsense")
+        self.settings("tasks: {off: {enabled: false}}")
+        self.build(*RANGE, date=None)
+        self.assertEqual(self.dates("c"), DATES)
+        self.tasks(fill="INSERT c VALUES ('${DATE}')")
+        self.build(date="2024-03-02")
+        self.assertEqual(self.dates("c"), ["2024-03-02"])
+        self.settings("tasks: {off: {enabled: false}, tables: {once: true}}")
+        self.build(date="2024-03-03")
+        self.assertEqual(self.dates("c"), ["2024-03-02", "2024-03-03"])
+
     def test_retries(self):
         self.sql("CREATE SEQUENCE tries START WITH 1")
         self.tasks(

@@ -88,6 +88,7 @@ class GraphMaker {
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
       if (!graph_[i].is_part) describe(i);
     }
+    mark_definers();
     add_declared_edges();
     add_found_edges();
     const Indexes order = in_order(graph_);
@@ -112,7 +113,7 @@ class GraphMaker {
     const TaskSurvey& survey = survey_.tasks[index];
     TaskNode& node = graph_[index];
     std::vector<std::string> logs;
-    bool changes_rows = false;
+
     bool does_more_than_log = false;
     for (const auto& [name, use] : survey.uses) {
       users_[name].emplace_back(turn_of(use, survey.uses_dates), index);
@@ -125,15 +126,35 @@ class GraphMaker {
       if (use.drops) node.drops.push_back(name);
       node.updates = node.updates || use.updates || use.empties ||
                      tasks_[index].file == Project::settings_file;
-      changes_rows = changes_rows || use.changes_rows();
+
       does_more_than_log = does_more_than_log || (use.changes_rows() && !(repeats && use.logs));
     }
     // Beside other work, a row of VALUES is an entry in a log, which a second run should have too.
     if (!does_more_than_log) node.appends.insert(node.appends.end(), logs.begin(), logs.end());
-    node.runs_once =
-        !node.writes.empty() && !changes_rows && !survey.is_opaque && !survey.uses_dates;
     node.runs_as_written = survey.runs_as_written;
     node.acts_outside = survey.acts_outside;
+  }
+
+  // To drop and make a table on each date would lose its earlier dates, so that is done only for a
+  // task that appends to it, and may count on finding it empty.
+  void mark_definers() {
+    std::set<std::string> appended;
+    for (const TaskNode& node : graph_) appended.insert(node.appends.begin(), node.appends.end());
+    const auto only_defines = [&](const std::pair<const std::string, Use>& item) {
+      const auto& [name, use] = item;
+      const bool is_table = !parent_of(parent_of(name)).empty();
+      return !use.changes_rows() ||
+             (use.drops && use.defines && is_table && !use.adds() && !appended.contains(name));
+    };
+    for (std::size_t i = 0; i < tasks_.size(); ++i) {
+      const TaskSurvey& survey = survey_.tasks[i];
+      if (tasks_[i].runs_once.value_or(false) && survey.uses_dates)
+        throw Error(errors::bad_project, "{} uses the date, so it cannot run once for all dates.",
+                    tasks_[i].name);
+      graph_[i].runs_once = tasks_[i].runs_once.value_or(
+          !graph_[i].writes.empty() && !survey.is_opaque && !survey.uses_dates &&
+          std::ranges::all_of(survey.uses, only_defines));
+    }
   }
 
   void add_edge(std::size_t from, std::size_t to, std::string_view object) {
@@ -188,14 +209,15 @@ class GraphMaker {
                     std::ranges::any_of(graph_[i].upstream,
                                         [&](std::size_t above) { return is_dated[above]; });
       for (const auto& [name, use] : survey_.tasks[i].uses) {
-        if (use.empties) emptied.insert(name);
+        if (use.empties && !graph_[i].runs_once) emptied.insert(name);
         if (use.adds() && is_dated[i]) dated.insert(name);
       }
     }
     for (const std::string& name : dated) {
       if (!emptied.contains(name)) continue;
       for (const auto& [turn, task] : users_[name]) {
-        if (turn < Turn::read && survey_.tasks[task].uses.at(name).changes_rows())
+        if (turn < Turn::read && !graph_[task].runs_once &&
+            survey_.tasks[task].uses.at(name).changes_rows())
           graph_[task].replaces = true;
       }
     }

@@ -40,7 +40,8 @@ Planner::Planner(const Setup& setup, const Graph& graph, const std::vector<std::
     };
     for (std::size_t i = 0; i < tasks_.size(); ++i) {
       held_dates_.push_back(past_.careers.emplace_back(careers[tasks_[i].name]).last_date);
-      if (graph_[i].runs_once && std::ranges::any_of(graph_[i].writes, is_missing))
+      if (graph_[i].runs_once && !tasks_[i].runs_once &&
+          std::ranges::any_of(graph_[i].writes, is_missing))
         past_.undone.insert(i);
     }
   });

@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "jobs/build/task_session.h"
+#include "jobs/errors.h"
 #include "syntax/standard/parser.h"
 #include "syntax/standard/script.h"
 #include "syntax/tsql/parser.h"
-#include "jobs/errors.h"
 
 namespace kontor::jobs {
 namespace {
@@ -50,8 +50,14 @@ class Surveyor {
                          std::vector<Effects>(project.checks.size())};
     std::vector<std::vector<Parsed>> scripts;
     scripts.reserve(project.tasks.size());
-    for (const Task& task : project.tasks)
-      scripts.push_back(read(task, survey.tasks[scripts.size()]));
+    for (const Task& task : project.tasks) {
+      std::vector<Parsed>& parsed = scripts.emplace_back();
+      try {
+        parsed = read(task, survey.tasks[scripts.size() - 1]);
+      } catch (const Error&) {
+        if (task.is_enabled) throw;
+      }
+    }
     session_.work(log_, [&](session::Runtime& runtime) {
       runtime.refresh();
       Directory directory(runtime);
@@ -85,8 +91,11 @@ class Surveyor {
     survey.uses_dates = fingerprint_of(setup_, task, parameters) !=
                         fingerprint_of(setup_, task, setup_.parameters_for(task, other_time_));
     if (survey.uses_dates && task.load && !task.load->watermark.empty() && task.load->key.empty())
-      throw Error(errors::bad_project, "The source of the load {} changes with the date, so one watermark cannot tell which rows are new. Give it a key.", task.name);
-if (task.kind == TaskKind::package) return read_package(task, parameters, survey);
+      throw Error(errors::bad_project,
+                  "The source of the load {} changes with the date, so one watermark cannot tell "
+                  "which rows are new. Give it a key.",
+                  task.name);
+    if (task.kind == TaskKind::package) return read_package(task, parameters, survey);
     Parsed parsed{start_of(task)};
     Script script;
     if (task.kind == TaskKind::sql) {

@@ -181,6 +181,7 @@ class ProjectReader {
         {"layer", [&](const Setting& value) { task.layer = value.text(); }},
         {"after", read_after},
         {"depends_on_past", [&](const Setting& value) { task.depends_on_past = value.flag(); }},
+        {"once", [&](const Setting& value) { task.runs_once = value.flag(); }},
         {"enabled", [&](const Setting& value) { task.is_enabled = value.flag(); }},
         {"retries", [&](const Setting& value) { task.retries = value.integer(0, max_retries); }},
         {"retry_delay", [&](const Setting& value) { task.retry_delay = value.duration(); }},

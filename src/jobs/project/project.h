@@ -31,6 +31,8 @@ struct Task {
   std::vector<std::string> after;
   // Whether it waits for its own success on the business date before.
   bool depends_on_past = false;
+  // Whether it runs once for all dates; empty to find that out.
+  std::optional<bool> runs_once;
   bool is_enabled = true;
   int retries = 0;
   std::chrono::seconds retry_delay{0};
