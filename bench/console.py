@@ -86,6 +86,8 @@ def report(
         show("Its preview", client.fetch, f"tables/{table}/preview")
         show("The names for completion", client.fetch, "completion?database=kontor")
 
+        # This starts the peak afresh.
+        Path(f"/proc/{served.process.pid}/clear_refs").write_text("5")
         before = served.peak_megabytes()
         tab = f"tabs/{client.call('tabs', dialect='tsql')['id']}"
         query = (

@@ -33,6 +33,29 @@ class Activity(ConsoleTest):
         self.assertEqual(clerk.get("requests", load["id"])["login"], "sa")
         self.refused(403, "are data", clerk.get, "requests", load["id"], "rejects")
 
+    def test_a_running_request_shows_what_it_has_read_and_rejected(self):
+        self.write("data/a.csv", "1\nx\n3\n")
+        self.admin.rows(
+            "CREATE EXTERNAL DATA SOURCE files WITH (LOCATION = 'C:\\data');"
+            "CREATE EXTERNAL FILE FORMAT plain WITH (FORMAT_TYPE = DELIMITEDTEXT);"
+            "CREATE EXTERNAL TABLE e (n int) WITH (LOCATION = '/a.csv', DATA_SOURCE = files,"
+            " FILE_FORMAT = plain, REJECT_VALUE = 1)"
+        )
+        tab = self.admin.tab()
+        self.admin.post("tabs", tab, "run", sql=f"{LONG} WHERE a.value > (SELECT SUM(n) FROM e)")
+        read = {"files": 1, "bytes": 6, "bytesRead": 6, "rowsRejected": 1}
+
+        def running():
+            return [
+                r
+                for r in self.admin.get("requests", status="running")["requests"]
+                if r["load"] == read
+            ]
+
+        [request] = eventually(running)
+        self.assertEqual(self.admin.get("requests", request["id"], "rejects")["total"], 1)
+        self.assertEqual(self.admin.get("tabs", tab)["load"]["request"], request["id"])
+
     def test_looking_leaves_nothing_in_the_log(self):
         before = self.admin.get("requests")["total"]
         for path in ("tables", "databases", "logins", "jobs", "charts", "package-runs", "lineage"):

@@ -1,8 +1,11 @@
 """Who gets into the console's API, and what is refused on the way."""
 
+import contextlib
+import json
+import random
 import socket
 
-from console import ConsoleTest
+from console import ConsoleTest, Refused
 from serving import FOREVER, PASSWORD, PATIENCE, eventually
 
 # A source on the loopback interface that the server takes for another machine.
@@ -84,6 +87,32 @@ class SigningIn(ConsoleTest):
         self.refused(401, "", near.call, "GET", "session", Cookie=far.headers["Cookie"])
         self.admin.delete("firewall", "office")
         self.refused(403, "not allowed to access", far.get, "session")
+
+    def test_the_sign_in_that_was_idle_longest_makes_room(self):
+        others = [self.visitor().sign_in() for _ in range(31)]
+        self.admin.get("session")
+        self.visitor().sign_in()
+        self.refused(401, "", others[0].get, "session")
+        self.assertEqual(
+            [each.get("session")["login"] for each in (self.admin, others[1])], ["sa"] * 2
+        )
+
+    def test_requests_at_a_time_are_limited(self):
+        headers = self.admin.headers | {
+            "Host": "localhost",
+            "Expect": "100-continue",
+            "Content-Length": 2,
+        }
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        with contextlib.ExitStack() as links:
+            for _ in range(16):
+                link = links.enter_context(
+                    socket.create_connection(("127.0.0.1", self.http_port), PATIENCE)
+                )
+                link.sendall(f"POST /api/tabs HTTP/1.1\r\n{head}\r\n".encode())
+                self.assertIn(b"100 Continue", link.recv(100))
+            self.refused(429, "16 requests", self.admin.get, "session")
+        eventually(lambda: self.admin.send("GET", "/api/session").status == 200)
 
     def test_stopping_ends_what_the_tabs_run(self):
         self.admin.post("tabs", self.admin.tab(), "run", sql=FOREVER)
@@ -204,3 +233,84 @@ class BadInput(ConsoleTest):
         self.admin.delete("uploads", uploads[1])
         too_long = {"Content_Length": str(3 << 30)}
         self.refused(413, "", self.admin.call, "POST", "uploads?name=a.csv", b"", **too_long)
+
+    def test_no_value_makes_an_endpoint_fail_within(self):
+        self.admin.rows("CREATE TABLE t (n int)")
+        self.write("shop/a.sql", "SELECT 1")
+        self.call("job", "add", "shop")
+        eventually(lambda: self.admin.get("projects")["projects"])
+        upload = self.admin.call("POST", "uploads?name=a.csv", b"n,m\n1,x\n")["id"]
+        odd = [
+            "",
+            " ",
+            ".",
+            "..",
+            "'",
+            "]",
+            '"',
+            "\\",
+            "\n",
+            "#t",
+            "%",
+            "表",
+            "x" * 300,
+            "1",
+            -1,
+            2**63,
+            True,
+            [],
+            [""],
+            {},
+            [{}],
+        ]
+        columns = [{"name": "n", "type": "int"}, {"name": "m", "type": "varchar(1)"}]
+        table = {"database": "kontor", "schema": "dbo", "columns": columns}
+        hints = {
+            "separator": ",",
+            "quote": '"',
+            "encoding": "UTF-8",
+            "headerRow": 1,
+            "firstRow": 2,
+            "nulls": [],
+        }
+        chart = {
+            "title": "a",
+            "kind": "bar",
+            "dialect": "spark",
+            "database": "kontor",
+            "sql": "SELECT 1",
+        }
+        sound = {
+            "POST tables": table | {"name": "u", "primaryKey": ["n"], "comment": "c"},
+            "POST foreign-tables": table | {"name": "f", "sourceTable": "t", "sourceSchema": "dbo"},
+            f"POST uploads/{upload}/suggestion": {"hints": hints},
+            f"POST uploads/{upload}/load": table | {"table": "v", "maxRejects": 1},
+            "POST charts": chart,
+            "POST roles": {"database": "kontor", "name": "r"},
+            "POST members": {"role": "bulkadmin", "member": "sa"},
+            "PUT firewall/a": {"first": "10.0.0.1", "last": "10.0.0.2"},
+            "PUT projects/shop/file": {"path": "b.sql", "text": "SELECT 1", "version": ""},
+            "PUT projects/shop/schedules/a": {"cron": "0 0 1 1 *", "select": ["b"], "version": ""},
+            "POST projects/shop/build": {"from": "2024-01-01", "select": ["a"], "parallel": 1},
+        }
+        chance = random.Random(3)
+
+        def spoilt(value):
+            if not isinstance(value, dict | list) or not value or chance.random() < 0.1:
+                return chance.choice(odd)
+            changed = value.copy()
+            key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+            changed[key] = spoilt(value[key])
+            return changed
+
+        for route, body in sound.items():
+            for _ in range(40):
+                given = json.dumps(spoilt(body)).encode()
+                try:
+                    answer = self.admin.call(*route.split(), given)
+                    if "events" in answer:
+                        self.assertNotIn("140000", str(self.admin.finish(answer["id"])), given)
+                        self.admin.delete("tabs", answer["id"])
+                except Refused as refusal:
+                    self.assertLess(refusal.status, 500, (route, given, refusal))
+        self.stop()

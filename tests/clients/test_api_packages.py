@@ -1,5 +1,6 @@
 """Packages as the console draws them."""
 
+import re
 import sys
 import zipfile
 from pathlib import Path
@@ -16,6 +17,7 @@ from builder import (  # noqa: E402
     guid,
     handler,
     package,
+    sequence,
     sql_task,
     variable,
     xml,
@@ -98,19 +100,17 @@ class Packages(ConsoleTest):
         )
         self.assertIsNone(odd["box"])
 
-        named = xml("property", name="LogicalObject", value=guid("Old"))
-        control = xml(
-            "ddscontrol",
-            xml("layoutobject", xml("ddsxmlobj", named)),
-            left=2540,
-            top=0,
-            width=5080,
-            height=1270,
-        )
-        value = xml("DTS:Property", escape(xml("Package", control)), Name="PackageVariableValue")
-        task = sql_task("Old", "SELECT 1").replace('DTS:refId="Package\\Old"', "")
-        [old] = self.run_package(task, xml("DTS:PackageVariable", value))["root"]["children"]
-        self.assertEqual([round(each) for each in old["box"].values()], [96, 0, 192, 48])
+        def control(name, left, top):
+            named = xml("ddsxmlobj", xml("property", name="LogicalObject", value=guid(name)))
+            place = {"left": left, "top": top, "width": 5080, "height": 1270}
+            return xml("ddscontrol", xml("layoutobject", named), **place)
+
+        diagram = xml("Package", control("Outer", 2540, 0), control("Old", 5080, 2540))
+        value = xml("DTS:Property", escape(diagram), Name="PackageVariableValue")
+        tasks = re.sub('DTS:refId=".*?"', "", sequence("Outer", sql_task("Old", "SELECT 1")))
+        [outer] = self.run_package(tasks, xml("DTS:PackageVariable", value))["root"]["children"]
+        boxes = [[round(n) for n in each["box"].values()] for each in (outer, *outer["children"])]
+        self.assertEqual(boxes, [[96, 0, 192, 48], [96, 53, 192, 48]])
 
     def test_a_package_in_an_archive(self):
         with zipfile.ZipFile(self.folder / "all.ispac", "w") as archive:

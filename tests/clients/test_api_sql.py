@@ -222,6 +222,11 @@ class Charts(ConsoleTest):
         clerk.delete("charts", chart["id"])
         self.assertEqual(clerk.get("charts"), {"charts": []})
 
+    def test_their_number_is_limited(self):
+        for _ in range(200):
+            self.admin.post("charts", **self.CHART, sql="SELECT 1 AS n")
+        self.refused(429, "200", self.admin.post, "charts", **self.CHART, sql="SELECT 1 AS n")
+
     def test_a_chart_is_one_query_with_limited_rows(self):
         for sql in ("DELETE t", "SELECT 1 AS n INTO t", "SELECT 1; DROP TABLE t", "EXEC p"):
             self.refused(400, "This takes", self.admin.post, "charts", **self.CHART, sql=sql)

@@ -1,5 +1,6 @@
 #include "packages/model/layout.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -12,6 +13,7 @@ namespace {
 // The older formats measure in hundredths of a millimetre.
 constexpr double pixels_per_unit = 96.0 / 2540;
 constexpr double max_pixels = 1e6;
+constexpr double heading_height = 43;
 
 // Not a number, unless it is a sensible one.
 double number_in(std::string_view text) {
@@ -71,8 +73,16 @@ std::optional<Box> Layout::find(const std::string& id) const {
   return found == boxes_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<Box> Layout::of(const Executable& executable) const {
-  return find(executable.properties.get("refId", executable.id));
+std::optional<Box> Layout::of(const Executable& executable, const Executable* container) const {
+  if (const std::string* id = executable.properties.find("refId")) return find(*id);
+  // The older formats measure all from the diagram's corner.
+  std::optional<Box> box = find(executable.id);
+  if (const std::optional<Box> outer = container != nullptr ? find(container->id) : std::nullopt;
+      box && outer) {
+    box->x -= outer->x;
+    box->y = std::max(box->y - outer->y - heading_height, 0.0);
+  }
+  return box;
 }
 
 std::optional<Box> Layout::of(const Executable& task, const Element& component) const {

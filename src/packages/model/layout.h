@@ -9,7 +9,7 @@
 
 namespace kontor::packages {
 
-// In pixels, from the corner of what it lies in.
+// In pixels, from the corner of the diagram, or of the panel below its container's heading.
 struct Box {
   double x = 0;
   double y = 0;
@@ -23,7 +23,8 @@ class Layout {
   // From a package's whole XML.
   explicit Layout(const Element& document);
 
-  std::optional<Box> of(const Executable& executable) const;
+  // The container is null for the package itself.
+  std::optional<Box> of(const Executable& executable, const Executable* container) const;
   // By the attributes of a component of that data flow.
   std::optional<Box> of(const Executable& task, const Element& component) const;
 

@@ -102,15 +102,6 @@ std::shared_ptr<Upload> Visitor::upload(std::string_view id) {
   throw no_such("upload");
 }
 
-std::vector<jobs::Layer> Visitor::layers(const std::function<std::vector<jobs::Layer>()>& read) {
-  const std::scoped_lock lock(layers_mutex_);
-  if (!layers_read_ || Clock::now() > *layers_read_ + std::chrono::seconds(5)) {
-    layers_ = read();
-    layers_read_ = Clock::now();
-  }
-  return layers_;
-}
-
 void Visitor::remove_upload(std::string_view id) {
   const std::shared_ptr<Upload> going = upload(id);
   const std::scoped_lock lock(mutex_);

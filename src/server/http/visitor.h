@@ -1,7 +1,6 @@
 // One sign-in: who it is, and the tabs and uploads that it has. For any thread.
 #pragma once
 
-#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -10,7 +9,6 @@
 
 #include "base/client.h"
 #include "catalog/catalog.h"
-#include "jobs/project/project.h"
 #include "server/http/scratch.h"
 #include "server/stream.h"
 
@@ -58,9 +56,6 @@ class Visitor {
   std::shared_ptr<Upload> upload(std::string_view id);
   void remove_upload(std::string_view id);
 
-  // Those of its projects, which are read again after a few seconds.
-  std::vector<jobs::Layer> layers(const std::function<std::vector<jobs::Layer>()>& read);
-
   // The login, or the user with a password of its own, as it was when its password was checked.
   const catalog::Catalog::Shared principal;
   // The database of the sessions that need no particular one.
@@ -75,9 +70,7 @@ class Visitor {
   std::atomic<bool> has_ended_ = false;
   std::mutex mutex_;
   std::list<Stream*> asking_;
-  std::mutex layers_mutex_;
-  std::vector<jobs::Layer> layers_;
-  std::optional<Clock::time_point> layers_read_;
+
   std::vector<std::shared_ptr<Tab>> tabs_;
   // With the oldest first.
   std::vector<std::pair<std::string, std::shared_ptr<Upload>>> uploads_;

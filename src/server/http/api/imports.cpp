@@ -41,6 +41,7 @@ using files::suggest::Suggestion;
 
 constexpr std::size_t max_name_bytes = 200;
 constexpr std::size_t sample_rows = 20;
+constexpr std::size_t max_sample_columns = 1'024;
 
 // Its ending tells the kind, so it is kept, without what a path or a pattern would read.
 std::string file_name(std::string_view given) {
@@ -120,6 +121,8 @@ Json sample_of(const Upload& upload, FileRequest request) {
     std::array<Int128, vector_capacity> values;
     std::array<std::uint64_t, vector_capacity / 64> validity;
   };
+  // No table has room for more, and each takes a whole vector.
+  if (request.columns.size() > max_sample_columns) return std::vector<Json>();
   std::vector<Memory> memory(request.columns.size());
   Arena arena;
   std::vector<Vector> vectors;

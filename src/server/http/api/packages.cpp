@@ -127,12 +127,15 @@ class Drawing {
   Drawing(const History& history, const packages::Element& document)
       : history_(history), layout_(document) {}
 
-  Json draw(const Executable& executable, const std::string& path) const {
+  Json draw(const Executable& executable, const std::string& path,
+            const Executable* container = nullptr) const {
     static const Step never;
     const auto found = history_.steps.find(path);
     const Step& step = found != history_.steps.end() ? found->second : never;
     const auto path_of = [&](const Executable& inner) { return path + "\\" + inner.name; };
-    const auto draw_inner = [&](const Executable& inner) { return draw(inner, path_of(inner)); };
+    const auto draw_inner = [&](const Executable& inner) {
+      return draw(inner, path_of(inner), &executable);
+    };
     const Json constraints =
         Json::array(executable.constraints, [&](const packages::Constraint& each) {
           using Test = packages::Constraint::Test;
@@ -150,7 +153,7 @@ class Drawing {
                          {"name", executable.name},
                          {"kind", executable.kind},
                          {"disabled", executable.properties.flag("Disabled")},
-                         {"box", box_of(layout_.of(executable))},
+                         {"box", box_of(layout_.of(executable, container))},
                          {"status", step.runs > 0 ? Json(step.status) : Json()},
                          {"runs", step.runs},
                          {"elapsedMs", step.ticks * 1000 / ticks_per_second},

@@ -69,21 +69,17 @@ const Entry& table_with_id(const session::Runtime& runtime, std::int64_t id) {
   return *found;
 }
 
-Layers::Layers(Call& call) {
-  layers_ = call.visitor->layers([&] {
-    std::vector<jobs::Layer> all;
-    const auto add = [&](const std::vector<jobs::Layer>& more) {
-      for (const jobs::Layer& layer : more) {
-        const auto is_same = [&](const jobs::Layer& other) {
-          return other.name == layer.name && other.patterns == layer.patterns;
-        };
-        if (std::ranges::none_of(all, is_same)) all.push_back(layer);
-      }
-    };
-    for (const jobs::JobSummary& job : visible_jobs(call)) add(job.layers);
-    add(jobs::usual_layers());
-    return all;
-  });
+Layers::Layers(const Call& call) {
+  const auto add = [&](const std::vector<jobs::Layer>& more) {
+    for (const jobs::Layer& layer : more) {
+      const auto is_same = [&](const jobs::Layer& other) {
+        return other.name == layer.name && other.patterns == layer.patterns;
+      };
+      if (std::ranges::none_of(layers_, is_same)) layers_.push_back(layer);
+    }
+  };
+  for (const jobs::JobSummary& job : visible_jobs(call)) add(job.layers);
+  add(jobs::usual_layers());
 }
 
 std::string Layers::of(const catalog::Catalog& catalog, const Entry& table) const {

@@ -34,7 +34,7 @@ const catalog::Entry& table_with_id(const session::Runtime& runtime, std::int64_
 // Those that the visitor's projects declare, and then the usual ones.
 class Layers {
  public:
-  explicit Layers(Call& call);
+  explicit Layers(const Call& call);
 
   std::string of(const catalog::Catalog& catalog, const catalog::Entry& table) const;
   std::vector<std::string> names() const;
