@@ -3,7 +3,8 @@
 from console import ConsoleTest
 from serving import PASSWORD, eventually
 
-LONG = "SELECT SUM(CHECKSUM(a.value, b.value) % 2) FROM GENERATE_SERIES(1, 1000000) a, GENERATE_SERIES(1, 1000000) b"
+MILLION = "GENERATE_SERIES(1, 1000000)"
+LONG = f"SELECT SUM(CHECKSUM(a.value, b.value) % 2) FROM {MILLION} a, {MILLION} b"
 
 
 class Activity(ConsoleTest):

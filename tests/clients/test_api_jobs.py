@@ -126,7 +126,8 @@ class Builds(ProjectTest):
 
     def test_a_job_of_steps(self):
         self.admin.rows(
-            "EXEC msdb.dbo.sp_add_job 'Night/ly'; EXEC msdb.dbo.sp_add_jobstep @job_name = 'Night/ly', "
+            "EXEC msdb.dbo.sp_add_job 'Night/ly';"
+            "EXEC msdb.dbo.sp_add_jobstep @job_name = 'Night/ly', "
             "@step_name = 'One', @command = 'THROW 50000, ''broken'', 1'; "
             "EXEC msdb.dbo.sp_add_jobserver @job_name = 'Night/ly'"
         )
@@ -220,11 +221,12 @@ class Files(ProjectTest):
         self.assertEqual(self.schedule(delete, "a: b"), f"{SETTINGS}schedules:\n")
 
         start = "schedules: # when\n    # first\n"
-        first = "    one:\n        cron: 0 1 1 1 *\n        select:\n        - raw\n        retries: 2 # twice\n"
+        one = "    one:\n        cron: 0 1 1 1 *\n        select:{}\n        retries: 2 # twice\n"
+        first = one.format("\n        - raw")
         second = "\n    # second\n    two: {cron: 0 2 1 1 *, retries: 1}\n"
         end = "\n# zone\ntime_zone: UTC\n"
         self.write("shop/kontor.yml", start + first + second + end)
-        first = "    one:\n        cron: 0 1 1 1 *\n        select: []\n        retries: 2 # twice\n        enabled: false\n"
+        first = one.format(" []") + "        enabled: false\n"
         self.assertEqual(
             self.schedule(put, "one", cron="0 1 1 1 *", select=[], enabled=False),
             start + first + second + end,

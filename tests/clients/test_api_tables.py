@@ -91,8 +91,9 @@ class DataMap(ConsoleTest):
             (
                 "tsql",
                 "TABLE",
-                "(id bigint IDENTITY(5, 2) CONSTRAINT pk PRIMARY KEY NONCLUSTERED, [a]]b] varchar(9) "
-                "COLLATE Latin1_General_BIN2 DEFAULT 'x' CHECK ([a]]b] <> ''), k int REFERENCES parent "
+                "(id bigint IDENTITY(5, 2) CONSTRAINT pk PRIMARY KEY NONCLUSTERED, "
+                "[a]]b] varchar(9) COLLATE Latin1_General_BIN2 DEFAULT 'x' CHECK ([a]]b] <> ''), "
+                "k int REFERENCES parent "
                 "ON DELETE CASCADE, twice AS k * 2, day date) WITH (DISTRIBUTION = HASH(k), "
                 "PARTITION (day RANGE LEFT FOR VALUES ('2024-01-01')));"
                 "CREATE UNIQUE INDEX i ON t (k DESC) INCLUDE (day) WHERE k > 0",
@@ -109,7 +110,8 @@ class DataMap(ConsoleTest):
             (
                 "tsql",
                 "EXTERNAL TABLE",
-                "(n int) WITH (LOCATION = '/a', DATA_SOURCE = files, FILE_FORMAT = plain, REJECT_VALUE = 3)",
+                "(n int) WITH (LOCATION = '/a', DATA_SOURCE = files, FILE_FORMAT = plain, "
+                "REJECT_VALUE = 3)",
                 ("[files]", "REJECT_VALUE = 3"),
             ),
             (
