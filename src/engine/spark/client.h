@@ -30,7 +30,7 @@ struct Target {
 
 struct Job {
   std::string sql;
-  // By the names that the SQL has for them.
+  // By the names that the SQL has for them, which no other job of the client may use.
   std::map<std::string, const FileSet*> inputs;
   const Target* target = nullptr;
   const Failures& failures;

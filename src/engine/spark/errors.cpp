@@ -40,7 +40,8 @@ constexpr auto translations = std::to_array<Translation>({
      "Subquery returned more than 1 value. This is not permitted when the subquery follows =, !=, "
      "<, <= , >, >= or when the subquery is used as an expression."},
     {"[OPERATION_CANCELED", errors::cancelled, "The request was cancelled on the cluster."},
-    {"[UNABLE_TO_ACQUIRE_MEMORY", 701, "The cluster has not enough memory to run this query.", true},
+    {"[UNABLE_TO_ACQUIRE_MEMORY", 701, "The cluster has not enough memory to run this query.",
+     true},
     {"[PATH_NOT_FOUND", errors::storage, unreadable, true},
     {"[FAILED_READ_FILE", errors::storage, unreadable, true},
     {"[TASK_WRITE_FAILED", errors::storage, "The cluster cannot write to the storage.", true},
@@ -48,6 +49,7 @@ constexpr auto translations = std::to_array<Translation>({
 
 // Later lines quote the generated SQL.
 std::string_view first_line(std::string_view message) {
+  message = trim_left(message, "\n");
   return utf16_prefix(message.substr(0, message.find('\n')), longest_detail);
 }
 
@@ -72,9 +74,9 @@ Error Failures::translated(const Causes& causes) const {
       return unsupported("a subquery that is correlated in this way on a cluster");
     for (const Translation& translation : translations) {
       if (!message.starts_with(translation.sign)) continue;
-      return translation.detailed ? Error(translation.number, "{} {}", translation.message,
-                                          first_line(message))
-                                  : Error(translation.number, "{}", translation.message);
+      return translation.detailed
+                 ? Error(translation.number, "{} {}", translation.message, first_line(message))
+                 : Error(translation.number, "{}", translation.message);
     }
   }
   return {errors::internal, "The cluster could not run the statement. {}",

@@ -98,7 +98,9 @@ std::string Statement::new_folder() {
 }
 
 std::string Statement::files(const FileSet& files) {
-  std::string name = formatted("input_{}_", inputs_.size());
+  // Spark makes each a view of the session for a moment, which other statements could see.
+  std::string name = "input_" + unique_name();
+  std::erase(name, '-');
   FileSet& kept = inputs_[name] = files;
   for (std::string& path : kept.paths) path = real_path(path);
   return name;
