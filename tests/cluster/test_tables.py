@@ -79,11 +79,18 @@ class Tables(ClusterTest):
         self.call("sql", "DBCC SHRINKDATABASE (kontor)")
         self.assertEqual(len(self.data_files()), 1)
 
-    def test_distributions_change_no_answer(self):
-        self.init()
-        script = f"""
-            SELECT n, n % 7 AS k INTO source FROM {numbers(5)};
-            CREATE TABLE facts WITH (DISTRIBUTION = HASH(k)) AS SELECT * FROM source;
+    def test_a_hashed_table_is_clustered_and_joins_a_replicated_one(self):
+        self.init(f"SELECT n, n % 7 AS k INTO source FROM {numbers(5)}")
+        before = self.data_files()
+        self.call("sql", "CREATE TABLE facts WITH (DISTRIBUTION = HASH(k)) AS SELECT * FROM source")
+        found = []
+        for file in self.data_files() - before:
+            read = f"SELECT c2 FROM parquet.`{file}`"
+            keys = self.rows(read, "--dialect", "spark", "--warehouse", "embedded")
+            self.assertTrue(keys == sorted(keys))
+            found += set(keys)
+        self.assertCountEqual(found, [(k,) for k in range(7)])
+        script = """
             CREATE TABLE kinds (k int, name char(1)) WITH (DISTRIBUTION = REPLICATE);
             INSERT kinds VALUES (0, 'a'), (1, 'A');
             UPDATE facts SET k = 0 WHERE n = 2;

@@ -49,13 +49,7 @@ std::optional<LastSteps> last_steps_of(const plan::Query& query, Connection& emb
                                        const Execution& execution) {
   LastSteps last{.columns = query.columns};
   last.remote.relation = without_steps(query.relation, {}, last.steps);
-  if (last.steps.empty()) return std::nullopt;
-  try {
-    rehearsed(query, embedded, execution);
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (error.number != errors::unsupported) return std::nullopt;
-  }
+  if (last.steps.empty() || !is_refused(query, embedded, execution)) return std::nullopt;
   std::set<plan::ColumnId> read;
   for (const plan::Column& column : query.columns) read.insert(column.id);
   for (auto step = last.steps.rbegin(); step != last.steps.rend(); ++step) {

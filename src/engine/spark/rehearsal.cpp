@@ -54,4 +54,12 @@ std::string rehearsed(const plan::Query& query, Connection& embedded, const Exec
   return to_sql(query, site, RowOrder::stated);
 }
 
+// Any other error is left for the real run to find.
+bool is_refused(const plan::Query& query, Connection& embedded, const Execution& execution) try {
+  rehearsed(query, embedded, execution);
+  return false;
+} catch (const Error& error) {
+  return error.number == errors::unsupported;
+}
+
 }  // namespace kontor::engine::spark

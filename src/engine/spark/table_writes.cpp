@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "engine/spark/rehearsal.h"
 #include "engine/spark/sql/statements.h"
 
 namespace kontor::engine::spark {
@@ -19,12 +20,14 @@ void remove_from(DataFiles& files, const DataFiles& removed) {
   std::erase_if(files, [&](const DataFile& file) { return paths.contains(file.path); });
 }
 
-bool generates_rows(const plan::Rel& relation) {
-  bool found = false;
-  plan::for_each_relation(relation, [&](const plan::Relation& part) {
-    found = found || part.get<plan::Repeat>() != nullptr;
+// Its rows come from this process. But a series may be long, so the cluster gets it if it can.
+bool is_series_for_cluster(const plan::Query& query, Connection& embedded,
+                           const Execution& execution) {
+  bool repeats = false;
+  plan::for_each_relation(query.relation, [&](const plan::Relation& part) {
+    repeats = repeats || part.get<plan::Repeat>() != nullptr;
   });
-  return found;
+  return repeats && !is_refused(query, embedded, execution);
 }
 
 class TableWrite {
@@ -54,8 +57,9 @@ class TableWrite {
       list.push_back(formatted("o{} AS {}", i, columns[i].name));
     std::string sql = formatted("SELECT {} FROM ({})", join(list, ", "), *rows);
     if (is_clustered) sql = formatted("SELECT * FROM ({}) CLUSTER BY {}", sql, keys());
-    return add(statement_.write(formatted(
-        "SELECT *, {}L + monotonically_increasing_id() AS row_id FROM ({})", manifest_.next_id, sql)));
+    return add(statement_.write(
+        formatted("SELECT *, {}L + monotonically_increasing_id() AS row_id FROM ({})",
+                  manifest_.next_id, sql)));
   }
 
   std::int64_t run(const plan::Update& update) {
@@ -83,9 +87,10 @@ class TableWrite {
       remove_from(manifest_.files, touched);
       add({});
     } else {
-      replace(touched,
-              formatted("SELECT t.* EXCEPT (_metadata) FROM {} t ANTI JOIN {} c ON t.row_id = c.row_id",
-                        relation(touched), changes.relation));
+      replace(
+          touched,
+          formatted("SELECT t.* EXCEPT (_metadata) FROM {} t ANTI JOIN {} c ON t.row_id = c.row_id",
+                    relation(touched), changes.relation));
     }
     return rows_in(changes.files);
   }
@@ -107,17 +112,10 @@ class TableWrite {
     manifest_ = workplace_.manifests.find(target_.id).value();
   }
 
-  // Nothing if the rows come from this process. A series may be long, so the cluster gets it if it
-  // can compute it.
+  // Nothing if the rows come from this process.
   std::optional<std::string> source_sql(RowOrder order) {
-    if (inputs_.are_shared) return to_sql(source_, statement_, order);
-    if (!generates_rows(source_.relation)) return std::nullopt;
-    try {
-      return to_sql(source_, statement_, order);
-    } catch (const Error& error) {
-      if (error.number != errors::unsupported) throw;
-      return std::nullopt;
-    }
+    if (!inputs_.are_shared) return std::nullopt;
+    return to_sql(source_, statement_, order);
   }
 
   std::string keys() const { return join(manifest_.keys, ", "); }
@@ -166,11 +164,11 @@ class TableWrite {
   void replace(const DataFiles& touched, const std::string& sql) {
     const bool is_small = bytes_in(touched) <= small_file_bytes;
     const std::string order = manifest_.keys.empty() ? "row_id" : keys();
-    const DataFiles written = statement_.write(
-        is_small || manifest_.keys.empty()
-            ? formatted("SELECT {}* FROM ({}) SORT BY {}", is_small ? "/*+ COALESCE(1) */ " : "",
-                        sql, order)
-            : formatted("SELECT * FROM ({}) CLUSTER BY {}", sql, order));
+    const DataFiles written =
+        statement_.write(is_small || manifest_.keys.empty()
+                             ? formatted("SELECT {}* FROM ({}) SORT BY {}",
+                                         is_small ? "/*+ COALESCE(1) */ " : "", sql, order)
+                             : formatted("SELECT * FROM ({}) CLUSTER BY {}", sql, order));
     remove_from(manifest_.files, touched);
     add(written);
   }
@@ -207,12 +205,13 @@ std::int64_t write_table(Workplace& workplace, const plan::Write& write,
   return std::visit(
       [&](const auto& change) {
         const plan::Storage& target = change.target;
-        const Inputs inputs = inputs_of(change.source.relation, workplace.manifests);
+        Inputs inputs = inputs_of(change.source.relation, workplace.manifests);
         std::optional<Manifest> manifest = workplace.manifests.find(target.id);
         if (!manifest && inputs.are_shared)
           throw Error(errors::internal, "The cluster cannot write a lake table's listing.");
-        if (!manifest || (target.id < 0 && manifest->files.empty() && !inputs.are_shared &&
-                          !generates_rows(change.source.relation)))
+        if (manifest && !inputs.are_shared)
+          inputs.are_shared = is_series_for_cluster(change.source, workplace.embedded, execution);
+        if (!manifest || (target.id < 0 && manifest->files.empty() && !inputs.are_shared))
           return workplace.embedded.write(write, execution);
         const std::int64_t rows =
             TableWrite(workplace, target, change.source, *std::move(manifest), inputs, execution)
@@ -237,11 +236,11 @@ void compact(Workplace& workplace, catalog::ObjectId table, const Execution& exe
   Statement statement(workplace, execution, false);
   const std::uint64_t parts = bytes_in(small) / merged_file_bytes + 1;
   const std::string keys = join(manifest.keys, ", ");
-  const DataFiles merged = statement.write(formatted(
-      "SELECT /*+ {} */ * EXCEPT (_metadata) FROM {} SORT BY {}",
-      keys.empty() || parts == 1 ? formatted("COALESCE({})", parts)
-                                 : formatted("REPARTITION({}, {})", parts, keys),
-      statement.relation(small, manifest.schema), keys.empty() ? "row_id" : keys));
+  const DataFiles merged = statement.write(
+      formatted("SELECT /*+ {} */ * EXCEPT (_metadata) FROM {} SORT BY {}",
+                keys.empty() || parts == 1 ? formatted("COALESCE({})", parts)
+                                           : formatted("REPARTITION({}, {})", parts, keys),
+                statement.relation(small, manifest.schema), keys.empty() ? "row_id" : keys));
   remove_from(manifest.files, small);
   manifest.files.insert(manifest.files.end(), merged.begin(), merged.end());
   workplace.manifests.put(table, std::move(manifest));
