@@ -231,7 +231,8 @@ class Checker {
     const std::string sql = formatted(
         "SELECT f, b, m, breaks_before, rows_before, raw FROM (SELECT f, b, m, raw, verdict, {0} "
         "AS is_wanted, "
-        "sum(breaks) OVER w - breaks AS breaks_before, count_if(verdict <> {1} AND {0}) OVER w AS "
+        "(sum(breaks) OVER w) - breaks AS breaks_before, count_if(verdict <> {1} AND {0}) OVER w "
+        "AS "
         "rows_before FROM {2} "
         "WINDOW w AS (PARTITION BY f, b ORDER BY m ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT "
         "ROW)) "
