@@ -14,37 +14,19 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from contest import Kontor, Words, measure
-from layers import TOOLCHAIN
 from run import BUILD, SPARK, print_row, verdict
+from tpcds import PYTHON, generated, queries_in, tables_in
 
 sys.path.append(str(BUILD.parent / "tools"))
 
 from local_cluster import HOST, LocalCluster, Shape, free_port
 
-PYTHON = TOOLCHAIN / "tpcds/bin/python"
-GENERATE = """
-import duckdb, json, pathlib, sys
-folder = pathlib.Path(sys.argv[1])
-duckdb.sql(f"SET autoinstall_known_extensions = false; CALL dsdgen(sf = {sys.argv[2]})")
-for (table,) in duckdb.sql("SHOW TABLES").fetchall():
-    (folder / table).mkdir(parents=True, exist_ok=True)
-    duckdb.sql(f"COPY {table} TO '{folder / table}/part-0.parquet'")
-queries = dict(duckdb.sql("FROM tpcds_queries()").fetchall())
-(folder / "queries.json").write_text(json.dumps(queries))
-"""
-
 
 class Data:
     def __init__(self, scale: float) -> None:
-        self.folder = BUILD / f"bench-data/tpcds-whole-{scale:g}"
-        if not (self.folder / "queries.json").exists():
-            measure([PYTHON, "-c", GENERATE, self.folder, str(scale)])
-        self.tables = sorted(path.name for path in self.folder.iterdir() if path.is_dir())
-        texts = json.loads((self.folder / "queries.json").read_text())
-        self.queries: dict[int, str] = {
-            int(number): text.replace('"', "`").strip().rstrip(";")
-            for number, text in texts.items()
-        }
+        self.folder = generated(BUILD / "bench-data", scale)
+        self.tables = tables_in(self.folder)
+        self.queries = queries_in(self.folder, "`")
 
     def source(self, table: str) -> str:
         return f"SELECT * FROM parquet.`{self.folder / table}`"

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 Words = Sequence[str | Path]
+TOOLCHAIN = Path(__file__).resolve().parent.parent / ".toolchain"
 
 
 class Usage(NamedTuple):

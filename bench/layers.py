@@ -1,38 +1,11 @@
 """A pipeline of four layers over TPC-DS, in SQL that Kontor, DuckDB and Spark all run."""
 
 import json
-import subprocess
 from pathlib import Path
 
-from contest import Words
+from tpcds import in_spark
 
-TOOLCHAIN = Path(__file__).resolve().parent.parent / ".toolchain"
 SOURCES = ("store_sales", "customer", "store", "date_dim")
-
-GENERATE = """
-import duckdb, json, pathlib, sys
-folder, scale, tables = pathlib.Path(sys.argv[1]), sys.argv[2], sys.argv[3:]
-duckdb.sql(f"SET autoinstall_known_extensions = false; CALL dsdgen(sf = {scale})")
-columns = {}
-for table in tables:
-    (folder / table).mkdir(parents=True, exist_ok=True)
-    duckdb.sql(f"COPY {table} TO '{folder / table}/part-0.parquet'")
-    columns[table] = [row[:2] for row in duckdb.sql(f"DESCRIBE {table}").fetchall()]
-(folder / "columns.json").write_text(json.dumps(columns))
-"""
-
-
-def sources(cache: Path, scale: float) -> Path:
-    """A folder of Parquet for each of the tables."""
-    folder = cache / f"tpcds-{scale}"
-    if not (folder / "columns.json").exists():
-        python = TOOLCHAIN / "tpcds/bin/python"
-        subprocess.run(
-            [python, "-c", GENERATE, folder, str(scale), *SOURCES],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
-    return folder
 
 
 def columns_of(folder: Path, *tables: str) -> dict[str, str]:
@@ -98,10 +71,4 @@ def pipeline(folder: Path, random: str) -> list[str]:
 
 def spark_seconds(folder: Path, scratch: Path, runs: int) -> list[float]:
     """Of each run in one local Spark, which has run the pipeline once before."""
-    work = {"definitions": definitions(folder, False), "pipeline": pipeline(folder, "rand()")}
-    script = Path(__file__).with_name("spark_peer.py")
-    command: Words = [TOOLCHAIN / "originals/bin/python", "-B", script, scratch, str(runs + 1)]
-    done = subprocess.run(
-        command, input=json.dumps(work), text=True, check=True, stdout=subprocess.PIPE
-    )
-    return [float(line) for line in done.stdout.split()][1:]
+    return in_spark(definitions(folder, False), pipeline(folder, "rand()"), scratch, runs)

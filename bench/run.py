@@ -17,7 +17,8 @@ import data_flows
 import layers
 import sales
 import serving
-from contest import Contest, Kontor, Referee, Work, measure
+import tpcds
+from contest import Contest, Kontor, Referee, Words, Work, measure
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 # Ten times the work takes ten times as long; the rest allows for noise.
@@ -88,6 +89,48 @@ def load(bench: Bench) -> None:
     bench.referee.verify(contest)
     figures = f"{usage.seconds:.3f} s, peak RSS {usage.peak_bytes / 1e6:,.0f} MB"
     print_row("The same, once, with `--memory 1GB`", figures, "", "", "passes: met")
+
+
+def loaders(bench: Bench) -> None:
+    """Polars has no tables, so it stores Parquet. PostgreSQL's rows come through psql."""
+    rows, kontor = bench.scaled(10_000_000), bench.referee.kontor
+    path = bench.sales_file(rows)
+    work = load_contest(path, rows).kontor
+    kontor.prepare(work)
+    types = [f"{column.name}={sales.duckdb_type(column)}" for column in sales.COLUMNS]
+    stored = bench.scratch / "polars.parquet"
+    polars: Words = [tpcds.PYTHON, Path(__file__).with_name("polars_peer.py"), path, stored, *types]
+    with serving.postgres() as port:
+        copy = serving.psql(port, "postgres", *serving.load_commands(path))
+        runs = [
+            (kontor.run(work.timed).seconds, measure(polars).seconds, measure(copy).seconds)
+            for _ in range(bench.referee.runs)
+        ]
+    ours, *others = map(statistics.median, zip(*runs, strict=True))
+    for name, theirs in zip(("Polars", "PostgreSQL's `COPY`"), others, strict=True):
+        title = f"Load {rows:,} rows of text, beside {name}"
+        print_row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}", "")
+
+
+def queries(bench: Bench) -> None:
+    """On stored tables. What is compared afterwards is only that those are the same."""
+    folder = tpcds.generated(bench.cache, bench.scale)
+    tables = tpcds.tables_in(folder)
+
+    def work(name: str, verb: str, quote: str, source: str, *words: str) -> Work:
+        loads = (f"CREATE TABLE {t} AS SELECT * FROM {source.format(folder / t)}" for t in tables)
+        prepare = bench.script(f"{name}-tables", ";\n".join(loads))
+        timed = bench.script(name, ";\n".join(tpcds.queries_in(folder, quote).values()))
+        return Work([verb, timed, *words], prepare=[verb, prepare, *words])
+
+    ours = work("ours", "run", "`", "parquet.`{}`", *SPARK)
+    contest = Contest(ours, work("theirs", "--script", '"', "'{}/*.parquet'"), "income_band", 20)
+    seconds = bench.compare(f"TPC-DS's 99 queries at scale {bench.scale:g}", contest)
+    views = [f"CREATE TABLE {t} USING parquet LOCATION '{folder / t}'" for t in tables]
+    timed = list(tpcds.queries_in(folder, "`").values())
+    spark = statistics.median(tpcds.in_spark(views, timed, bench.scratch, bench.referee.runs))
+    figures = f"{seconds:.3f} s", f"{spark:.3f} s", f"{seconds / spark:.2f}"
+    print_row("The same beside a started local Spark", *figures, "")
 
 
 def quoted(bench: Bench) -> None:
@@ -253,7 +296,7 @@ def tables(bench: Bench) -> None:
 
 
 def pipeline(bench: Bench) -> None:
-    folder = layers.sources(bench.cache, bench.scale)
+    folder = tpcds.generated(bench.cache, bench.scale)
 
     def work(name: str, verb: str, for_duckdb: bool, random: str, *words: str) -> Work:
         tables = bench.script(f"{name}-tables", ";\n".join(layers.definitions(folder, for_duckdb)))
@@ -342,6 +385,8 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     benchmark.__name__: benchmark
     for benchmark in (
         load,
+        loaders,
+        queries,
         quoted,
         parquet,
         gzip,
@@ -372,7 +417,7 @@ def main() -> None:
 
     cache = BUILD / "bench-data"
     cache.mkdir(parents=True, exist_ok=True)
-    print_row("Benchmark", "Kontor", "DuckDB", "Ratio of times", "Target")
+    print_row("Benchmark", "Kontor", "DuckDB, or the peer named", "Ratio of times", "Target")
     print("|---|--:|--:|--:|---|")
     for name in arguments.names or BENCHMARKS:
         with tempfile.TemporaryDirectory(dir=cache) as folder:

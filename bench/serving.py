@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import sales
-from contest import Words, measure
+from contest import TOOLCHAIN, Words, measure
 
-TOOLCHAIN = Path(__file__).resolve().parent.parent / ".toolchain"
 POSTGRES = TOOLCHAIN / "originals/bin"
 FREEBCP = TOOLCHAIN / "clients/bin/freebcp"
 PASSWORD = "Only for the benchmark"
@@ -54,6 +53,7 @@ def kontor(program: Path, warehouse: Path, *more: str) -> Iterator[Served]:
 @contextlib.contextmanager
 def postgres() -> Iterator[str]:
     """Gives its port."""
+    os.environ["PGPASSWORD"] = PASSWORD
     # The server refuses to run as root.
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as free:
@@ -107,6 +107,15 @@ def psql(port: str, database: str, *commands: str) -> Words:
     ]
 
 
+def load_commands(path: Path) -> tuple[str, ...]:
+    columns = ", ".join(f"{c.name} {c.type.replace('nvarchar', 'varchar')}" for c in sales.COLUMNS)
+    return (
+        "DROP TABLE IF EXISTS sales",
+        f"CREATE TABLE sales ({columns})",
+        f"\\copy sales FROM '{path}' (FORMAT csv, DELIMITER '|')",
+    )
+
+
 def alternating(runs: int, *commands: Words) -> list[float]:
     times = [[measure(command).seconds for command in commands] for _ in range(runs)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
@@ -119,12 +128,7 @@ def compare(
         rates = (f"{time:.2f} s, {rows / time / 1e6:.2f} M rows/s" for time in (ours, theirs))
         print_row(title, *rates, f"{ours / theirs:.2f}", more)
 
-    columns = ", ".join(f"{c.name} {c.type.replace('nvarchar', 'varchar')}" for c in sales.COLUMNS)
-    load = (
-        "DROP TABLE IF EXISTS sales",
-        f"CREATE TABLE sales ({columns})",
-        f"\\copy sales FROM '{path}' (FORMAT csv, DELIMITER '|')",
-    )
+    load = load_commands(path)
     warehouse = scratch / "served"
     print_row("Beside PostgreSQL", "Kontor", "PostgreSQL", "", "")
     with postgres() as port:

@@ -212,6 +212,15 @@ class CommandTest(JobTest):
             self.assertIn("does not exist", self.errors("job", verb, "job", "--user", "ann"))
         self.assertIn("permission", self.run_job("--user", "ann", name="shop", status=1))
 
+    def test_a_login_cannot_take_the_name_of_another_project(self):
+        self.add_login("ann")
+        self.write("shop/note.sql", "PRINT 1")
+        self.call("build", "shop")
+        self.write("own/note.sql", "PRINT 2")
+        self.write("own/kontor.yml", "name: shop")
+        self.call("job", "add", "own", "--owner", "ann", "--name", "own")
+        self.assertIn("in another folder", self.run_job(name="own", status=1))
+
     def test_history_outlives_the_server_and_is_in_a_backup(self):
         self.add_job("BEGIN TRAN; PRINT 'kept'; ROLLBACK")
         self.run_job()

@@ -11,6 +11,7 @@
 #include "engine/memory_rows.h"
 #include "jobs/build/dispatcher.h"
 #include "jobs/errors.h"
+#include "session/notes.h"
 #include "session/private_file.h"
 #include "types/calendar.h"
 
@@ -36,6 +37,22 @@ class ProjectLock {
  private:
   session::OpenFile file_;
 };
+
+// Whoever edits kontor.yml chooses the name, and with it whose records the build would change.
+void claim_name(const Setup& setup, session::Session& session, session::Output& output) {
+  const Project& project = setup.project;
+  const std::string key = Records(project.name).key("project");
+  session.work(output, [&](session::Runtime& runtime) {
+    const std::optional<std::string> folder = session::read_note(runtime, key);
+    if (folder == project.folder) return;
+    if (folder && !setup.request.is_trusted)
+      throw Error(262,
+                  "A project in another folder is named {}. Give this one another name, or have an "
+                  "administrator build it once.",
+                  project.name);
+    session::put_note(runtime, key, project.folder);
+  });
+}
 
 std::pair<BusinessTime, BusinessTime> times_of(const Project& project,
                                                const BuildRequest& request) {
@@ -117,6 +134,7 @@ bool build(session::Warehouse& warehouse, const session::SessionOptions& options
     return true;
   }
 
+  claim_name(setup, session, output);
   TaskHistory history(warehouse.folder());
   history.fail_unfinished(project.name);
   std::mutex saying;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/format.h"
 #include "session/backup.h"
 #include "session/sqlite_file.h"
 #include "types/calendar.h"

@@ -132,7 +132,7 @@ class FileLoad {
     for (std::uint64_t offset = 0; offset < file.size; offset += block.size()) {
       block.resize(std::min<std::uint64_t>(file.size - offset, 4 << 20));
       files::in_file(file.location, [&] { bytes->read(offset, block); });
-      sum = digest_of(sum + digest_of(block));
+      sum = digest_of(sum.append(digest_of(block)));
     }
     return sum;
   }

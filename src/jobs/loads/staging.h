@@ -30,7 +30,7 @@ void require_columns(const Names& columns, const Names& names, std::string_view 
 class Target {
  public:
   // Throws unless it is a table.
-  Target(TaskSession& session, const TableName& name);
+  Target(TaskSession& session, const TableName& given);
 
   // Makes an empty #rows with these of its columns, which it must have.
   void begin_rows(const Names& given);

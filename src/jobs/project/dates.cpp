@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "jobs/scheduler/cron.h"
 #include "types/calendar.h"

@@ -169,7 +169,7 @@ Load read_load(const Setting& setting) {
 
 Dimension read_dimension(const Setting& setting) {
   Dimension dimension{.target = table_named(setting, setting.key())};
-  const auto of_history = [&](const Setting& value) -> const Setting& {
+  const auto of_history = [&](const Setting& value) {
     if (!dimension.keeps_history) throw value.wrong(formatted("'{}' is for type 2.", value.key()));
     return value;
   };

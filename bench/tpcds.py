@@ -1,0 +1,50 @@
+"""TPC-DS's data and queries, and a local Spark to run statements in."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from contest import TOOLCHAIN, Words, measure
+
+PYTHON = TOOLCHAIN / "tpcds/bin/python"
+GENERATE = """
+import duckdb, json, pathlib, sys
+folder = pathlib.Path(sys.argv[1])
+duckdb.sql(f"SET autoinstall_known_extensions = false; CALL dsdgen(sf = {sys.argv[2]})")
+columns = {}
+for (table,) in duckdb.sql("SHOW TABLES").fetchall():
+    (folder / table).mkdir(parents=True, exist_ok=True)
+    duckdb.sql(f"COPY {table} TO '{folder / table}/part-0.parquet'")
+    columns[table] = [row[:2] for row in duckdb.sql(f"DESCRIBE {table}").fetchall()]
+queries = dict(duckdb.sql("FROM tpcds_queries()").fetchall())
+(folder / "queries.json").write_text(json.dumps(queries))
+(folder / "columns.json").write_text(json.dumps(columns))
+"""
+
+
+def generated(cache: Path, scale: float) -> Path:
+    """A folder of Parquet for each of the tables."""
+    folder = cache / f"tpcds-whole-{scale:g}"
+    if not (folder / "columns.json").exists():
+        measure([PYTHON, "-c", GENERATE, folder, str(scale)])
+    return folder
+
+
+def tables_in(folder: Path) -> list[str]:
+    return sorted(json.loads((folder / "columns.json").read_text()))
+
+
+def queries_in(folder: Path, quote: str) -> dict[int, str]:
+    texts = json.loads((folder / "queries.json").read_text())
+    return {
+        int(number): text.replace('"', quote).strip().rstrip(";") for number, text in texts.items()
+    }
+
+
+def in_spark(definitions: list[str], timed: list[str], scratch: Path, runs: int) -> list[float]:
+    """The seconds of each run in one local Spark, which has run it all once before."""
+    work = json.dumps({"definitions": definitions, "pipeline": timed})
+    script = Path(__file__).with_name("spark_peer.py")
+    command: Words = [TOOLCHAIN / "originals/bin/python", "-B", script, scratch, str(runs + 1)]
+    done = subprocess.run(command, input=work, text=True, check=True, stdout=subprocess.PIPE)
+    return [float(line) for line in done.stdout.split()][1:]
