@@ -67,12 +67,15 @@ Checksum checksum_of(engine::Connection& connection, const plan::Storage& storag
 // As the engine's own queries find it, which on a cluster is up to the workers.
 std::int64_t count_of(engine::Connection& connection, const plan::Storage& storage,
                       const Cancellation& cancellation) {
-  plan::Scan scan{storage};
+  const plan::Column row_id{plan::ColumnId{2}, bigint_type};
+  plan::Scan scan{storage, {}, row_id};
   for (const plan::StoredColumn& column : storage.columns)
-    scan.columns.push_back({plan::ColumnId{column.id + 1}, column.type});
+    scan.columns.push_back({plan::ColumnId{column.id + 2}, column.type});
   const plan::Column count{plan::ColumnId{1}, bigint_type};
-  const plan::Rel counted = plan::relation(
-      plan::Aggregate{plan::relation(std::move(scan)), {}, {{count, plan::Function::count}}});
+  const plan::Rel counted =
+      plan::relation(plan::Aggregate{plan::relation(std::move(scan)),
+                                     {},
+                                     {{count, plan::Function::count, {plan::reference(row_id)}}}});
   files::LoadProgress progress;
   return connection.rows({counted, {count}}, {{}, progress, cancellation}).at(0).at(0).integer();
 }

@@ -10,7 +10,23 @@
 
 namespace kontor::engine::spark {
 
+namespace {
+
 using Outcome = Manifests::Outcome;
+
+// The table, if the query only counts its rows, as system views do for each one.
+const plan::Scan* counted_by(const plan::Query& query) {
+  const auto* total = query.relation->get<plan::Aggregate>();
+  if (total == nullptr || !total->keys.empty() || !total->grouping_sets.empty() ||
+      total->calls.size() != 1 || types_of(query) != std::vector{bigint_type})
+    return nullptr;
+  const plan::Call& call = total->calls[0];
+  return call.function == plan::Function::count && call.arguments.empty() && !call.filter
+             ? total->input->get<plan::Scan>()
+             : nullptr;
+}
+
+}  // namespace
 
 ClusterConnection::ClusterConnection(std::unique_ptr<Connection> embedded, Client& client,
                                      SharedStorage& storage)
@@ -73,6 +89,10 @@ void ClusterConnection::query(const plan::Query& query, const Execution& executi
   start_call();
   const Inputs inputs = inputs_of(query.relation, workplace_.manifests);
   if (!inputs.are_shared) return embedded_->query(query, execution, sink);
+  if (const plan::Scan* table = counted_by(query)) {
+    const Row count{rows_in(workplace_.manifests.find(table->storage.id).value().files)};
+    return send_rows({&count, 1}, types_of(query), sink);
+  }
   const std::optional<LastSteps> last = last_steps_of(query, *embedded_, execution);
   const plan::Query& remote = last ? last->remote : query;
   Statement statement(workplace_, execution, inputs.are_few);
