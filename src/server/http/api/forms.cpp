@@ -20,10 +20,10 @@ struct NewColumn {
 // Words, and lists of them in brackets, which can end neither the column nor the statement.
 std::string checked_type(std::string type) {
   int depth = 0;
-  const auto fits = [&](unsigned char c) {
+  const auto fits = [&](char c) {
     depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-    return depth >= 0 && (std::isalnum(c) != 0 || std::string_view("_ ()").find(c) != type.npos ||
-                          (c == ',' && depth > 0));
+    return depth >= 0 && (std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+                          std::string_view("_ ()").find(c) != type.npos || (c == ',' && depth > 0));
   };
   const std::string_view element =
       std::string_view(type).substr(0, type.size() - (type.ends_with("[]") ? 2 : 0));
@@ -150,6 +150,7 @@ Response create_foreign_table(Call& call) {
     if (form.columns.empty()) form.columns = source_columns(call, form, foreign);
   }
   std::vector<std::string> options;
+  options.reserve(foreign.options.size());
   for (const auto& [name, value] : foreign.options)
     options.push_back(formatted("{} {}", name, sql_text(value, language)));
   const std::string name = sql_name(form.schema, language) + "." + sql_name(form.name, language);

@@ -48,8 +48,9 @@ std::string file_name(std::string_view given) {
   std::string name(given);
   std::ranges::replace_if(
       name,
-      [](unsigned char c) {
-        return c < ' ' || std::string_view("/\\*?").find(c) != std::string_view::npos;
+      [](char c) {
+        return static_cast<unsigned char>(c) < ' ' ||
+               std::string_view("/\\*?").find(c) != std::string_view::npos;
       },
       '_');
   if (trim(name, ". ").empty() || name.size() > max_name_bytes)
