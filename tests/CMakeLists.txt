@@ -53,4 +53,4 @@ set_tests_properties(cluster PROPERTIES PROCESSORS 2
   ENVIRONMENT "KONTOR=$<TARGET_FILE:kontor>;KONTOR_SQL_TESTS=$<TARGET_FILE:sql_tests>")
 
 add_test(NAME console COMMAND npm test --silent WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
-set_tests_properties(console PROPERTIES ENVIRONMENT KONTOR=$<TARGET_FILE:kontor>)
+set_tests_properties(console PROPERTIES TIMEOUT 1500 ENVIRONMENT KONTOR=$<TARGET_FILE:kontor>)

@@ -1,10 +1,26 @@
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { readFileSync } from "node:fs";
+import { defineConfig, type Plugin } from "vite";
 
 const server = process.env.KONTOR_URL ?? "http://127.0.0.1:8080";
 
+// Vite collects the licences of scripts only.
+const fontLicenses: Plugin = {
+  name: "font-licenses",
+  generateBundle() {
+    const texts = ["inter", "jetbrains-mono"].map((font) =>
+      readFileSync(`node_modules/@fontsource-variable/${font}/LICENSE`, "utf8"),
+    );
+    this.emitFile({
+      type: "asset",
+      fileName: "assets/font-licenses.txt",
+      source: texts.join("\n"),
+    });
+  },
+};
+
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), fontLicenses],
   build: {
     // The first versions with light-dark(), which all colours are written in.
     target: ["chrome123", "firefox120", "safari17.5"],

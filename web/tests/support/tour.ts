@@ -1,6 +1,18 @@
 import type { Page } from "@playwright/test";
 import { expect } from "./fixtures";
-import { button, cells, field, link, node, rowsOf, runSql, submit, tab, visit } from "./steps";
+import {
+  button,
+  cells,
+  field,
+  link,
+  node,
+  openTable,
+  rowsOf,
+  runSql,
+  submit,
+  tab,
+  visit,
+} from "./steps";
 import type { Warehouse } from "./warehouse";
 
 type Stop = (name: string) => Promise<void>;
@@ -14,6 +26,8 @@ async function tables(page: Page, stop: Stop) {
   await stop("table");
   await tab(page, "Preview").click();
   await stop("table-preview");
+  await tab(page, "Checks").click();
+  await stop("table-checks");
   await tab(page, "DDL").click();
   await stop("table-ddl");
   await link(page, "Show lineage").click();
@@ -21,6 +35,9 @@ async function tables(page: Page, stop: Stop) {
   await field(page, "Columns").check();
   await button(page, "amount").click();
   await stop("lineage-columns");
+  await openTable(page, "till");
+  await tab(page, "Statistics").click();
+  await stop("table-statistics");
 }
 
 async function queries(page: Page, stop: Stop) {
@@ -77,6 +94,8 @@ async function operations(page: Page, shop: Warehouse, stop: Stop) {
   await stop("package");
   await node(page, "Load returns").dblclick();
   await stop("package-flow");
+  await tab(page, "Messages").click();
+  await stop("package-messages");
 
   await visit(page, "Packages");
   await link(page, "Returns.dtsx").last().click();

@@ -21,7 +21,9 @@ function actionOf({ name, paused, system }: Database) {
 export function Databases() {
   return (
     <>
-      <p className="bar muted">A paused database keeps its data, and takes no sessions.</p>
+      <p className="bar muted">
+        A paused database keeps its data, and takes no sessions. The built-in ones cannot be paused.
+      </p>
       <Loaded query={useDatabases()}>
         {({ databases }) => (
           <Table

@@ -45,7 +45,7 @@ function asDesigned(parts: Part[]) {
 }
 
 function topDown(parts: Part[], links: Link[]) {
-  const graph = new Graph().setGraph({ nodesep: 40, ranksep: 58 });
+  const graph = new Graph().setGraph({ nodesep: 40, ranksep: 64 });
   // By number, since names are the user's and dagre keeps them as keys of objects.
   const numbers = new Map(parts.map(({ id }, index) => [id, String(index)]));
   const placed = parts.map(({ id, width, height }) => ({ id, width, height, x: 0, y: 0 }));
@@ -96,6 +96,9 @@ function connect(from: Rectangle, to: Rectangle, shift = 0) {
     // A step of a few pixels would look like a fault.
     if (Math.abs(end.x - start.x) < to.width / 3) end.x = start.x;
   }
+  // A line downwards turns early, which leaves its last stretch to the label.
+  const turns = sourcePosition === Position.Bottom && end.x !== start.x;
+  const centerY = turns ? start.y + clearance - 4 : undefined;
   const [path, x, y] = getSmoothStepPath({
     sourceX: start.x,
     sourceY: start.y,
@@ -103,10 +106,14 @@ function connect(from: Rectangle, to: Rectangle, shift = 0) {
     targetY: end.y,
     sourcePosition,
     targetPosition,
-    offset: 8,
+    centerY,
+    offset: 4,
     borderRadius: 8,
   });
-  return { path, middle: { x, y } };
+  return {
+    path,
+    middle: centerY === undefined ? { x, y } : { x: end.x, y: (centerY + end.y) / 2 - 2 },
+  };
 }
 
 /** Gives each link its line. Those from one part leave it side by side, in the order of their ends. */

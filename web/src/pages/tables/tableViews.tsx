@@ -144,7 +144,7 @@ export function Statistics({ table }: ViewProps) {
           look: "number",
           cell: ({ distinct }) => distinct !== null && count(Math.round(distinct)),
         },
-        { title: "Computed", width: 176, look: "number", cell: ({ computed }) => moment(computed) },
+        { title: "Computed", width: 176, look: "time", cell: ({ computed }) => moment(computed) },
       ]}
     />
   );
