@@ -20,6 +20,8 @@ export class Warehouse {
       ...process.env,
       KONTOR_WAREHOUSE: join(this.folder, "warehouse"),
       KONTOR_ADMIN_PASSWORD: password,
+      // Uploads lie there, and a killed server leaves them behind.
+      TMPDIR: this.folder,
       TZ: "UTC",
     },
   };
