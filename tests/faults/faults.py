@@ -2,13 +2,15 @@
 
 import contextlib
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 for sibling in ("cli", "packages"):
     sys.path.append(str(Path(__file__).parent.parent / sibling))
 from builder import PackageTest  # noqa: E402
-from program import PATIENCE, Stream, numbers  # noqa: E402, F401
+from program import PATIENCE, PROGRAM, Stream, numbers  # noqa: E402, F401
 
 LIBRARY = Path(os.environ["KONTOR_FAULTS"]).resolve()
 MOUNT = ("--mount", "https://files.example=files")
@@ -34,6 +36,12 @@ class FaultTest(PackageTest):
             yield
         finally:
             self.environment = before
+
+    def assert_blocks_are_sound(self):
+        """A block that is both used and free does no harm until a later write takes it."""
+        copy = shutil.copy(self.warehouse / "data.duckdb", self.folder / "checked.duckdb")
+        sql = ("SET debug_verify_blocks = true", "CREATE TABLE new (a int)", "CHECKPOINT")
+        subprocess.run([PROGRAM.with_name("duckdb_peer"), copy, *sql], check=True)
 
     def attempt(self, *words):
         """The exit status, standard output and standard error."""

@@ -97,6 +97,7 @@ class Interruptions(FaultTest):
             models = models[:1] if status == 1 else models
             found = self.survey()
             self.assertIn(found, [work.surveyed(model) for model in models], where)
+            self.assert_blocks_are_sound()
             self.model = next(model for model in models if work.surveyed(model) == found)
             if met.total() >= count:
                 return print(f"{'/'.join(modes)}, seed {SEED}: {dict(met)}")

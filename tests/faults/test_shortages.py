@@ -30,6 +30,14 @@ class Shortages(FaultTest):
         self.assertGreater(stored, 0)
         self.assert_usable_with(1 + 100_000 * stored)
 
+    def test_a_drop_that_meets_a_full_disk_leaves_the_table_its_blocks(self):
+        self.call("sql", BATCH)
+        with self.fault("once:2", "data.duckdb.wal"):
+            errors = self.errors("sql", "CREATE TABLE u (n int)\nGO\nDROP TABLE t")
+        self.assertIn("No space left", errors)
+        self.assert_usable_with(100_001)
+        self.assert_blocks_are_sound()
+
     def test_a_server_whose_checkpoint_fails_ends_and_says_why(self):
         self.environment["KONTOR_ADMIN_PASSWORD"] = "Shortage 1!"
         with self.fault("full:1", "data.duckdb"):

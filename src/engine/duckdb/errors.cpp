@@ -16,7 +16,6 @@ struct Translation {
 };
 
 constexpr std::string_view damaged = "A file of the warehouse is damaged. Restore a backup.";
-constexpr std::string_view failed_checkpoint = "Failed to create checkpoint because of error: ";
 
 // The plan leaves DuckDB no conversion that can fail in any way but by overflow.
 constexpr auto translations = std::to_array<Translation>({
@@ -42,18 +41,23 @@ constexpr auto translations = std::to_array<Translation>({
 
 }  // namespace
 
-// Later lines, and other errors, may quote users' values.
+// Only its start counts, since the rest may quote users' values. A conflict is found before the
+// commit has changed anything.
 bool is_breakdown(std::string_view message) {
+  const auto has = [&](std::string_view words) {
+    return message.find(words) != std::string_view::npos;
+  };
   return message.starts_with("FATAL") ||
-         (message.starts_with("TransactionContext Error: Failed to commit") &&
-          message.find(failed_checkpoint) != std::string_view::npos);
+         (message.starts_with("TransactionContext Error: Failed to commit") && !has("onflict") &&
+          !has("another transaction"));
 }
 
 Error translated(std::string_view message) {
   if (is_breakdown(message)) {
     std::string_view cause = message;
     for (const std::string_view lead : std::to_array<std::string_view>(
-             {"Original error: ", "Original Error: ", failed_checkpoint})) {
+             {"Original error: ", "Original Error: ", "Failed to commit: ",
+              "Failed to create checkpoint because of error: "})) {
       if (const std::size_t at = cause.find(lead); at != std::string_view::npos)
         cause.remove_prefix(at + lead.size());
     }

@@ -1,8 +1,9 @@
-// Keeps a checkpoint that fails or is cut short from costing what has been committed.
+// Keeps a commit or a checkpoint that fails, as on a full disk, from costing what is committed.
 //
-// DuckDB 1.4 takes a table's rows out of it while it checkpoints. If a checkpoint that a commit has
-// set off then fails, as on a full disk, it goes on with an empty table, and its next checkpoint
-// stores that. Here such a failure stops the engine, and nothing is written after it.
+// DuckDB 1.4 goes on after either, with wrong state in memory that its next checkpoint stores. A
+// failed checkpoint has taken the rows out of a table, and a failed commit of DROP TABLE has given
+// up the blocks of a table that is still there. Here such a failure stops the engine, and nothing
+// is written after it.
 #pragma once
 
 #include <atomic>
