@@ -13,6 +13,7 @@
 #include "bind/functions/function.h"
 #include "bind/table_functions.h"
 #include "files/text_file.h"
+#include "runner/answers.h"
 #include "runner/function_list.h"
 #include "runner/replay.h"
 #include "runner/statement_list.h"
@@ -190,6 +191,10 @@ int main(int count, char** arguments) {
   enlarge_stack();
   if (count == 4 && std::string_view(arguments[1]) == "--cluster")
     return replay_on_cluster(arguments[2], arguments[3]);
+  if (count >= 2 && std::string_view(arguments[1]) == "--answer") {
+    answer_requests(*start_in_process(count > 2 ? arguments[2] : ""), std::cin, std::cout);
+    return 0;
+  }
   ::testing::InitGoogleTest(&count, arguments);
   register_files();
   return RUN_ALL_TESTS();

@@ -64,6 +64,10 @@ Segments segments_of(const Node& node, std::string_view pattern, const Type& typ
   Segments segments;
   if (!is_ascii(pattern)) segments.plain.reset();
   const auto add = [&](const std::string& regex, std::optional<std::string> plain) {
+    // A wildcard takes no character that is passed over.
+    if (!after.empty() && (regex == "." || regex.starts_with("[^"))) {
+      segments.regexes.back() += formatted("(?!{})", class_of(folding_for(type).ignored));
+    }
     segments.regexes.back() += regex + after;
     segments.plain =
         segments.plain && plain ? *segments.plain + *plain : std::optional<std::string>();
