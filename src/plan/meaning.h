@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "plan/expression.h"
+#include "plan/faults.h"
 #include "types/value_rules.h"
 
 namespace kontor::plan {
@@ -33,6 +34,8 @@ struct Meaning {
 
   // Whether it gives NULL in place of an error.
   bool gives_null = false;
+  // See plan/faults.h.
+  std::function<AttemptRules()> attempt;
   // If set, it gives an expression over the arguments that has the same result.
   std::function<Expr(std::span<const Expr> arguments)> restated;
 

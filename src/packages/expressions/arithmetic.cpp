@@ -27,23 +27,31 @@ std::optional<Int128> integer_result(char symbol, Int128 a, Int128 b) {
 Term integer_arithmetic(char symbol, const Terms& operands, const DataType& type) {
   const bool divides = symbol == '/' || symbol == '%';
   return strict_term(
-      type, operands, fallible, [=, range = type.range()](const Scalars& v, Frame& frame) {
+      type, operands, fallible,
+      [=, range = type.range()](const Scalars& v, Frame& frame) {
         if (divides && v[1].exact == 0) return frame.fail(by_zero);
         return checked(integer_result(symbol, v[0].exact, v[1].exact), range, type, frame);
-      });
+      },
+      {},
+      type.id == Dt::i2 || type.id == Dt::i4 || type.id == Dt::i8
+          ? as_arithmetic(symbol, type.held_as(), type.held_as())
+          : Restating());
 }
 
 Term real_arithmetic(char symbol, const Terms& operands, const DataType& type) {
-  return strict_term(type, operands, fallible, [=](const Scalars& v, Frame& frame) {
-    const double a = v[0].real;
-    const double b = v[1].real;
-    if (symbol == '/' && b == 0) return frame.fail(by_zero);
-    return checked(symbol == '+'   ? a + b
-                   : symbol == '-' ? a - b
-                   : symbol == '*' ? a * b
-                                   : a / b,
-                   type, frame);
-  });
+  return strict_term(
+      type, operands, fallible,
+      [=](const Scalars& v, Frame& frame) {
+        const double a = v[0].real;
+        const double b = v[1].real;
+        if (symbol == '/' && b == 0) return frame.fail(by_zero);
+        return checked(symbol == '+'   ? a + b
+                       : symbol == '-' ? a - b
+                       : symbol == '*' ? a * b
+                                       : a / b,
+                       type, frame);
+      },
+      {}, as_arithmetic(symbol, type.held_as(), type.held_as()));
 }
 
 // SQL Server's rules, which the types that the designer stores in packages agree with.
@@ -79,15 +87,17 @@ Term decimal_arithmetic(char symbol, const Term& left, const Term& right) {
   const bool money = left->type.id == Dt::cy && right->type.id == Dt::cy;
   const DataType type = money ? left->type : numeric_result(symbol, a, b);
   const int scale = scale_of(type.held_as());
-  return strict_term(type, {left, right}, fallible,
-                     [=, range = type.range()](const Scalars& v, Frame& frame) {
-                       if (symbol == '/' && v[1].exact == 0) return frame.fail(by_zero);
-                       const Decimal x{v[0].exact, a.scale};
-                       const Decimal y{v[1].exact, b.scale};
-                       return checked(money && symbol == '/' ? rounded_quotient(x, y, scale)
-                                                             : decimal_result(symbol, x, y, scale),
-                                      range, type, frame);
-                     });
+  return strict_term(
+      type, {left, right}, fallible,
+      [=, range = type.range()](const Scalars& v, Frame& frame) {
+        if (symbol == '/' && v[1].exact == 0) return frame.fail(by_zero);
+        const Decimal x{v[0].exact, a.scale};
+        const Decimal y{v[1].exact, b.scale};
+        return checked(money && symbol == '/' ? rounded_quotient(x, y, scale)
+                                              : decimal_result(symbol, x, y, scale),
+                       range, type, frame);
+      },
+      {}, money ? Restating() : as_arithmetic(symbol, a.held_as(), b.held_as()));
 }
 
 }  // namespace

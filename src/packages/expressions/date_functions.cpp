@@ -92,24 +92,32 @@ const Part& part_named(const Term& name) {
 Ticks ticks_in(const Scalar& value) { return static_cast<Ticks>(value.exact); }
 
 Term extract(const Part& part, const Term& date) {
-  return strict_term(i4, {date}, {}, [of = part.of](const Scalars& v, Frame&) {
-    return Scalar{of(ticks_in(v[0]))};
-  });
+  return strict_term(
+      i4, {date}, {},
+      [of = part.of](const Scalars& v, Frame&) { return Scalar{of(ticks_in(v[0]))}; }, {},
+      as_function("DATEPART", std::string(part.names[0])));
 }
 
 Term date_add(const Terms& a, const Setting& /*setting*/) {
   return strict_term(
-      timestamp, {a[1], a[2]}, fallible, [part = part_named(a[0])](const Scalars& v, Frame& frame) {
+      timestamp, {a[1], a[2]}, fallible,
+      [part = part_named(a[0])](const Scalars& v, Frame& frame) {
         return checked(part.added(ticks_in(v[1]), v[0].exact), {0, last_tick}, timestamp, frame);
-      });
+      },
+      {},
+      a[1]->type.held_as().layout() <= Layout::i32
+          ? as_function("DATEADD", std::string(part_named(a[0]).names[0]))
+          : Restating());
 }
 
 Term date_diff(const Terms& a, const Setting& /*setting*/) {
   return strict_term(
-      i4, {a[1], a[2]}, fallible, [part = part_named(a[0])](const Scalars& v, Frame& frame) {
+      i4, {a[1], a[2]}, fallible,
+      [part = part_named(a[0])](const Scalars& v, Frame& frame) {
         return checked(part.boundaries(ticks_in(v[1])) - part.boundaries(ticks_in(v[0])),
                        range_of_integer<std::int32_t>, i4, frame);
-      });
+      },
+      {}, as_function("DATEDIFF", std::string(part_named(a[0]).names[0])));
 }
 
 Term now(Ticks ticks) { return constant_term({ticks - ticks % ticks_per_millisecond, timestamp}); }

@@ -124,11 +124,19 @@ Expr call_of(const Term& term, const std::vector<Expr>& columns) {
   // variable apart.
   const std::string signature =
       formatted("expression {} {}", static_cast<const void*>(term.get()), static_cast<int>(What));
-  return plan::kernel_call({signature, kernel},
-                           What == Wanted::value   ? term->type.held_as()
-                           : What == Wanted::fault ? tinyint_type
-                                                   : string_type,
-                           term->reads_columns ? columns : std::vector<Expr>());
+  const auto restated = [term](std::span<const Expr> given) {
+    if (What == Wanted::reason) return plan::constant({}, string_type);
+    const auto [value, fault] = term->restate(given, "an operator");
+    if (What == Wanted::fault) return fault ? fault : plan::constant(0, tinyint_type);
+    return !fault ? value
+                  : plan::operation(plan::Op::choice, value->type,
+                                    {is_failure(fault), plan::constant({}, value->type), value});
+  };
+  return plan::meant_call({signature, kernel}, {.restated = restated},
+                          What == Wanted::value   ? term->type.held_as()
+                          : What == Wanted::fault ? tinyint_type
+                                                  : string_type,
+                          term->reads_columns ? columns : std::vector<Expr>());
 }
 
 Attempt attempt_of(const Term& term, const std::vector<Expr>& columns) {

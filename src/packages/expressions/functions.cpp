@@ -33,7 +33,10 @@ Term replace_null(const Terms& arguments, const Setting& setting) {
     const Scalar value = first->compute(frame);
     return value.is_null ? second->compute(frame) : value;
   };
-  return make_term({type, compute}, {first, second}, lowered_as(plan::Op::coalesce, type));
+  return make_term({type, compute}, {first, second}, lowered_as(plan::Op::coalesce, type),
+                   [](std::size_t, std::span<const plan::Expr> values) {
+                     return plan::condition(plan::Op::is_null, {values[0]});
+                   });
 }
 
 constexpr auto null_functions = std::to_array<Function>({
@@ -84,7 +87,12 @@ Term bind_call(std::string_view name, Terms arguments, const Setting& setting) {
     if (parameter == 'r') arguments[i] = cast(arguments[i], {Dt::r8}, setting);
     if (parameter == 'd') arguments[i] = cast(arguments[i], {Dt::dbtimestamp2, 0, 0, 7}, setting);
   }
-  return function.bind(arguments, setting);
+  TermParts parts = *function.bind(arguments, setting);
+  parts.restate = [inner = parts.restate, name = function.name](std::span<const plan::Expr> columns,
+                                                                std::string_view) {
+    return inner(columns, name);
+  };
+  return std::make_shared<const TermParts>(std::move(parts));
 }
 
 }  // namespace kontor::packages::expressions

@@ -56,8 +56,13 @@ Term bind_logic(std::string_view symbol, const Term& left, const Term& right) {
     const Scalar b = right->compute(frame);
     return a.is_null && (b.is_null || b.exact != decisive) ? a : b;
   };
-  return make_term({boolean, compute}, {left, right},
-                   lowered_as(decisive == 1 ? Op::any : Op::all, boolean));
+  return make_term(
+      {boolean, compute}, {left, right}, lowered_as(decisive == 1 ? Op::any : Op::all, boolean),
+      [=](std::size_t, std::span<const Expr> values) {
+        return plan::condition(
+            Op::negation,
+            {plan::condition(Op::not_distinct, {values[0], plan::truth(decisive == 1)})});
+      });
 }
 
 Term bind_conditional(const Terms& operands, const Setting& setting) {
@@ -83,12 +88,17 @@ Term bind_conditional(const Terms& operands, const Setting& setting) {
     const Scalar choice = test->compute(frame);
     return choice.is_null ? choice : (choice.exact != 0 ? yes : no)->compute(frame);
   };
-  return make_term({*type, compute}, {test, yes, no}, [&](const std::vector<Expr>& parts) {
-    const Type held = type->held_as();
-    return Attempt{plan::operation(Op::choice, held,
-                                   {parts[0], parts[1], plan::condition(Op::negation, {parts[0]}),
-                                    parts[2], plan::constant({}, held)})};
-  });
+  return make_term(
+      {*type, compute}, {test, yes, no},
+      [held = type->held_as()](const std::vector<Expr>& parts) {
+        return Attempt{
+            plan::operation(Op::choice, held,
+                            {parts[0], parts[1], plan::condition(Op::negation, {parts[0]}),
+                             parts[2], plan::constant({}, held)})};
+      },
+      [](std::size_t operand, std::span<const Expr> values) {
+        return operand == 1 ? values[0] : plan::condition(Op::negation, {values[0]});
+      });
 }
 
 Term bind_concatenation(const Term& left, const Term& right, const Setting& setting) {
@@ -102,10 +112,15 @@ Term bind_concatenation(const Term& left, const Term& right, const Setting& sett
   if (!large && bounded(left) && bounded(right) && a.length < INT32_MAX - b.length) {
     type.length = a.length + b.length;
   }
-  const Term whole =
-      strict_term(type, {left, right}, {type.length == 0}, [](const Scalars& v, Frame& frame) {
+  const Term whole = strict_term(
+      type, {left, right}, {type.length == 0},
+      [](const Scalars& v, Frame& frame) {
         if (v[0].text.size() + v[1].text.size() > max_text_size) return frame.overflow({Dt::wstr});
         return Scalar{.text = frame.room().append(v[0].text).append(v[1].text)};
+      },
+      {},
+      [held = type.held_as()](std::vector<Expr> parts, const StepCall&) {
+        return plan::operation(Op::concatenate, held, std::move(parts));
       });
   return large ? whole : within_text_limit(whole, setting);
 }

@@ -10,6 +10,32 @@ namespace {
 // A plan writes a shared part once for each use, and the engine limits its depth.
 constexpr std::size_t max_native_size = 400;
 
+using OwnStep =
+    std::function<Restated(const std::vector<plan::Expr>& values, std::string_view called)>;
+
+Restatement restatement(const Terms& operands, const Reach& reach, const OwnStep& own) {
+  return [=](std::span<const plan::Expr> columns, std::string_view called) {
+    std::vector<plan::Expr> values;
+    std::vector<plan::Expr> faults;
+    for (const Term& operand : operands) {
+      const auto [value, fault] = operand->restate(columns, "an operator");
+      faults.push_back(fault && reach && !values.empty()
+                           ? fault_where(reach(values.size(), values), fault)
+                           : fault);
+      values.push_back(value);
+    }
+    const Restated result = own(values, called);
+    faults.push_back(result.fault);
+    return Restated{result.value, first_fault(std::move(faults))};
+  };
+}
+
+// An engine refuses it by this name.
+plan::Expr unknown_step(std::string_view called, const Type& type) {
+  const std::string name = formatted("{} on these types in a data flow", called);
+  return plan::meant_call({name, {}, true}, {name}, type, {});
+}
+
 }  // namespace
 
 std::string& Frame::room() {
@@ -28,18 +54,43 @@ Term constant_term(Datum datum, bool is_parameter) {
   // The constant keeps the text that the scalar points to.
   const auto compute = [constant, scalar = Scalar::of(*constant->constant(), constant->type)](
                            Frame&) { return scalar; };
-  return std::make_shared<const TermParts>(
-      TermParts{type, compute, {}, false, is_parameter, {constant}});
+  return std::make_shared<const TermParts>(TermParts{
+      type,
+      compute,
+      {},
+      false,
+      is_parameter,
+      {constant},
+      1,
+      [constant](std::span<const plan::Expr>, std::string_view) { return Restated{constant}; }});
 }
 
 Term column_term(const Operand& column, std::size_t index) {
   if (const Value* value = column.value->constant()) return constant_term({*value, column.type});
   const auto compute = [index](Frame& frame) { return frame.column(index); };
   return std::make_shared<const TermParts>(
-      TermParts{column.type.plain(), compute, {}, true, false, {column.value}});
+      TermParts{column.type.plain(),
+                compute,
+                {},
+                true,
+                false,
+                {column.value},
+                1,
+                [index](std::span<const plan::Expr> columns, std::string_view) {
+                  return Restated{columns[index]};
+                }});
 }
 
-Term make_term(TermParts parts, const Terms& operands, const Lowering& lowering) {
+Term make_term(TermParts parts, const Terms& operands, const Lowering& lowering,
+               const Reach& reach) {
+  parts.restate =
+      restatement(operands, reach,
+                  [lowering, type = parts.type.held_as()](const std::vector<plan::Expr>& values,
+                                                          std::string_view called) {
+                    if (!lowering) return Restated{unknown_step(called, type)};
+                    const Attempt own = lowering(values);
+                    return Restated{own.value, own.fault ? own.fault(own.value) : nullptr};
+                  });
   std::vector<plan::Expr> natives;
   for (const Term& operand : operands) {
     parts.risks.can_fail |= operand->risks.can_fail;
@@ -61,6 +112,47 @@ Term make_term(TermParts parts, const Terms& operands, const Lowering& lowering)
   } else if (lowering && natives.size() == operands.size() && parts.native_size < max_native_size) {
     parts.native = lowering(natives);
   }
+  return std::make_shared<const TermParts>(std::move(parts));
+}
+
+Term restated_by(const Term& term, const Terms& operands, Risks own, Step step,
+                 const Restating& restating) {
+  if (!term->reads_columns) return term;
+  const Kernel kernel = [step = std::move(step)](std::span<const Vector> given,
+                                                 const Vector& result, std::size_t rows) {
+    Frame frame;
+    for (std::size_t row = 0; row < rows; ++row) {
+      Scalars values;
+      for (std::size_t i = 0; i < given.size(); ++i) values.at(i) = Scalar::at(given[i], row);
+      frame.start(row);
+      (std::ranges::any_of(values, &Scalar::is_null) ? null_scalar : step(values, frame))
+          .store(result, row);
+    }
+  };
+  TermParts parts = *term;
+  parts.restate = restatement(
+      operands, {},
+      [=, type = term->type.held_as()](const std::vector<plan::Expr>& values,
+                                       std::string_view called) {
+        const plan::Expr value =
+            restating(values, [&](plan::Meaning meaning, std::vector<plan::Expr> inputs) {
+              meaning.gives_null = true;
+              plan::KernelCall call{
+                  formatted("step {} {} {}", called, meaning.name, meaning.keyword), kernel};
+              if (!meaning.parameters.empty())
+                call.signature += formatted(" {}", meaning.parameters[0].exact());
+              return plan::meant_call(std::move(call), std::move(meaning), type, std::move(inputs));
+            });
+        if (!value) return Restated{unknown_step(called, type)};
+        if (!own.can_fail) return Restated{value};
+        std::vector<plan::Expr> tests{plan::condition(plan::Op::is_null, {value})};
+        for (const plan::Expr& operand : values)
+          tests.push_back(
+              plan::condition(plan::Op::negation, {plan::condition(plan::Op::is_null, {operand})}));
+        return Restated{value, fault_where(plan::condition(plan::Op::all, std::move(tests)),
+                                           plan::constant(static_cast<int>(Fault::unconvertible),
+                                                          tinyint_type))};
+      });
   return std::make_shared<const TermParts>(std::move(parts));
 }
 
@@ -95,11 +187,16 @@ Term cast(const Term& operand, const DataType& type, const Setting& setting) {
     }
     return is_error(fault) ? null_scalar : value;
   };
-  const Lowering lowering = [&](const std::vector<plan::Expr>& operands) {
-    return try_convert({operands[0], from}, type, setting.rules);
+  const Lowering lowering = [=, rules = setting.rules](const std::vector<plan::Expr>& operands) {
+    return try_convert({operands[0], from}, type, rules);
   };
-  return strict_term(type, {operand}, {conversion->can_fail, reports}, convert,
-                     reports == conversion->can_truncate ? lowering : Lowering());
+  const Risks risks{conversion->can_fail, reports};
+  if (reports == conversion->can_truncate)
+    return strict_term(type, {operand}, risks, convert, lowering);
+  return strict_term(type, {operand}, risks, convert, {},
+                     [lowering](const std::vector<plan::Expr>& operands, const StepCall&) {
+                       return lowering(operands).value;
+                     });
 }
 
 Term within_text_limit(const Term& text, const Setting& setting) {

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "packages/errors.h"
+#include "packages/expressions/restating.h"
 #include "packages/values/scalar_conversion.h"
 
 namespace kontor::packages::expressions {
@@ -82,6 +83,7 @@ struct TermParts {
   // The same without the expression's kernel; its value is null if there is no such plan.
   Attempt native;
   std::size_t native_size = 1;
+  Restatement restate;
 
   // For a part that cannot fail and that the engine can compute.
   bool is_native() const { return native.value && !native.fault; }
@@ -102,23 +104,29 @@ struct Setting {
 Term constant_term(Datum datum, bool is_parameter = false);
 Term column_term(const Operand& column, std::size_t index);
 
-// Adds what it inherits from its operands, and computes it at once if no row is needed.
-Term make_term(TermParts parts, const Terms& operands, const Lowering& lowering = {});
-
 using Scalars = std::array<Scalar, 3>;
+using Step = std::function<Scalar(const Scalars&, Frame&)>;
+
+// Adds what it inherits from its operands, and computes it at once if no row is needed.
+Term make_term(TermParts parts, const Terms& operands, const Lowering& lowering = {},
+               const Reach& reach = {});
+// For a term that is NULL if any operand is: `step` computes it from their values.
+Term restated_by(const Term& term, const Terms& operands, Risks own, Step step,
+                 const Restating& restating);
 
 // NULL if any operand is. `function` takes the operands' Scalars and the Frame.
 template <typename Function>
 Term strict_term(const DataType& type, const Terms& operands, Risks risks, Function function,
-                 const Lowering& lowering = {}) {
-  auto compute = [operands, function = std::move(function)](Frame& frame) -> Scalar {
+                 const Lowering& lowering = {}, const Restating& restating = {}) {
+  auto compute = [operands, function](Frame& frame) -> Scalar {
     const Scalars values{operands[0]->compute(frame),
                          operands.size() > 1 ? operands[1]->compute(frame) : Scalar(),
                          operands.size() > 2 ? operands[2]->compute(frame) : Scalar()};
     if (values[0].is_null || values[1].is_null || values[2].is_null) return null_scalar;
     return function(values, frame);
   };
-  return make_term({type, std::move(compute), risks}, operands, lowering);
+  const Term term = make_term({type, std::move(compute), risks}, operands, lowering);
+  return restating ? restated_by(term, operands, risks, function, restating) : term;
 }
 
 Lowering lowered_as(plan::Op op, const DataType& type);

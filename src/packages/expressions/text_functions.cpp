@@ -42,63 +42,85 @@ bool may_be_below(const Term& term, int least) {
 }
 
 Term substring(const Terms& a, const Setting& /*setting*/) {
-  return strict_term(part_of(a, a[2]), a, {may_be_below(a[1], 1) || may_be_below(a[2], 0)},
-                     [](const Scalars& v, Frame& frame) {
-                       if (v[1].exact < 1) return frame.fail("The start is below 1");
-                       if (v[2].exact < 0) return frame.fail(negative_length);
-                       return text_of(characters.first(
-                           characters.after(v[0].text, count_of(v[1]) - 1), count_of(v[2])));
-                     });
+  return strict_term(
+      part_of(a, a[2]), a, {may_be_below(a[1], 1) || may_be_below(a[2], 0)},
+      [](const Scalars& v, Frame& frame) {
+        if (v[1].exact < 1) return frame.fail("The start is below 1");
+        if (v[2].exact < 0) return frame.fail(negative_length);
+        return text_of(
+            characters.first(characters.after(v[0].text, count_of(v[1]) - 1), count_of(v[2])));
+      },
+      {},
+      [](std::vector<plan::Expr> given, const StepCall& call) {
+        const plan::Expr start = plan::converted(given[1], bigint_type);
+        given[1] = plan::operation(
+            plan::Op::choice, bigint_type,
+            {plan::condition(plan::Op::greater, {start, plan::constant(0, bigint_type)}), start,
+             plan::constant({}, bigint_type)});
+        return as_function("SUBSTRING")(std::move(given), call);
+      });
 }
 
 template <bool FromLeft>
 Term end_of(const Terms& a, const Setting& /*setting*/) {
-  return strict_term(part_of(a, a[1]), a, {may_be_below(a[1], 0)},
-                     [](const Scalars& v, Frame& frame) {
-                       if (v[1].exact < 0) return frame.fail(negative_length);
-                       return text_of(FromLeft ? characters.first(v[0].text, count_of(v[1]))
-                                               : characters.last(v[0].text, count_of(v[1])));
-                     });
+  return strict_term(
+      part_of(a, a[1]), a, {may_be_below(a[1], 0)},
+      [](const Scalars& v, Frame& frame) {
+        if (v[1].exact < 0) return frame.fail(negative_length);
+        return text_of(FromLeft ? characters.first(v[0].text, count_of(v[1]))
+                                : characters.last(v[0].text, count_of(v[1])));
+      },
+      {}, as_function(FromLeft ? "LEFT" : "RIGHT"));
 }
 
 template <std::string_view (*Trim)(std::string_view, std::string_view)>
 Term trimmed(const Terms& a, const Setting& /*setting*/) {
-  return strict_term(part_of(a), a, {},
-                     [](const Scalars& v, Frame&) { return text_of(Trim(v[0].text, " ")); });
+  return strict_term(
+      part_of(a), a, {}, [](const Scalars& v, Frame&) { return text_of(Trim(v[0].text, " ")); }, {},
+      as_function(Trim == trim        ? "TRIM"
+                  : Trim == trim_left ? "LTRIM"
+                                      : "RTRIM"));
 }
 
 template <bool Upper>
 Term in_case(const Terms& a, const Setting& /*setting*/) {
-  return strict_term(part_of(a), a, {}, [](const Scalars& v, Frame& frame) {
-    std::string& room = frame.room();
-    if (!is_ascii(v[0].text))
-      return text_of(room = Upper ? to_upper(v[0].text) : to_lower(v[0].text));
-    constexpr char first = Upper ? 'a' : 'A';
-    for (char& letter : room.append(v[0].text)) {
-      if (letter >= first && letter < first + 26) letter ^= 0x20;
-    }
-    return text_of(room);
-  });
+  return strict_term(
+      part_of(a), a, {},
+      [](const Scalars& v, Frame& frame) {
+        std::string& room = frame.room();
+        if (!is_ascii(v[0].text))
+          return text_of(room = Upper ? to_upper(v[0].text) : to_lower(v[0].text));
+        constexpr char first = Upper ? 'a' : 'A';
+        for (char& letter : room.append(v[0].text)) {
+          if (letter >= first && letter < first + 26) letter ^= 0x20;
+        }
+        return text_of(room);
+      },
+      {}, as_function(Upper ? "UPPER" : "LOWER"));
 }
 
 Term reverse(const Terms& a, const Setting& /*setting*/) {
-  return strict_term(part_of(a), a, {}, [](const Scalars& v, Frame& frame) {
-    const std::string_view text = v[0].text;
-    std::string& room = frame.room().append(text);
-    for (std::size_t at = 0; at < text.size();) {
-      const std::size_t start = at;
-      next_character(text, at);
-      text.copy(&room[text.size() - at], at - start, start);
-    }
-    return text_of(room);
-  });
+  return strict_term(
+      part_of(a), a, {},
+      [](const Scalars& v, Frame& frame) {
+        const std::string_view text = v[0].text;
+        std::string& room = frame.room().append(text);
+        for (std::size_t at = 0; at < text.size();) {
+          const std::size_t start = at;
+          next_character(text, at);
+          text.copy(&room[text.size() - at], at - start, start);
+        }
+        return text_of(room);
+      },
+      {}, as_function("REVERSE"));
 }
 
 Term length(const Terms& a, const Setting& setting) {
   const DataType& type = a[0]->type;
   if (is_string(type)) {
-    return strict_term({Dt::i4}, a, {},
-                       [](const Scalars& v, Frame&) { return Scalar{utf16_length(v[0].text)}; });
+    return strict_term(
+        {Dt::i4}, a, {}, [](const Scalars& v, Frame&) { return Scalar{utf16_length(v[0].text)}; },
+        {}, as_function("code-units"));
   }
   if (!type.is_text() && type.id != Dt::image) throw mistyped("LEN does not take {}", type.name());
   return strict_term({Dt::i4}, {cast(a[0], {Dt::image}, setting)}, {},
@@ -123,14 +145,17 @@ Term hex(const Terms& a, const Setting& /*setting*/) {
 }
 
 Term find_string(const Terms& a, const Setting& /*setting*/) {
-  return strict_term({Dt::i4}, a, {may_be_below(a[2], 1)}, [](const Scalars& v, Frame& frame) {
-    if (v[2].exact < 1) return frame.fail(bad_occurrence);
-    std::size_t at = v[1].text.empty() ? nowhere : v[0].text.find(v[1].text);
-    for (std::size_t left = count_of(v[2]) - 1; left > 0 && at != nowhere; --left) {
-      at = v[0].text.find(v[1].text, at + 1);
-    }
-    return Scalar{at == nowhere ? 0 : utf16_length(v[0].text.substr(0, at)) + 1};
-  });
+  return strict_term(
+      {Dt::i4}, a, {may_be_below(a[2], 1)},
+      [](const Scalars& v, Frame& frame) {
+        if (v[2].exact < 1) return frame.fail(bad_occurrence);
+        std::size_t at = v[1].text.empty() ? nowhere : v[0].text.find(v[1].text);
+        for (std::size_t left = count_of(v[2]) - 1; left > 0 && at != nowhere; --left) {
+          at = v[0].text.find(v[1].text, at + 1);
+        }
+        return Scalar{at == nowhere ? 0 : utf16_length(v[0].text.substr(0, at)) + 1};
+      },
+      {}, as_function("first-place"));
 }
 
 Term replace(const Terms& a, const Setting& setting) {
@@ -150,8 +175,9 @@ Term replace(const Terms& a, const Setting& setting) {
     }
     return text_of(room.append(rest));
   };
-  if (shrinks) return strict_term(part_of(a), a, {}, compute);
-  return within_text_limit(strict_term({Dt::wstr}, a, fallible, compute), setting);
+  if (shrinks) return strict_term(part_of(a), a, {}, compute, {}, as_function("replace-bytes"));
+  return within_text_limit(
+      strict_term({Dt::wstr}, a, fallible, compute, {}, as_function("replace-bytes")), setting);
 }
 
 Term replicate(const Terms& a, const Setting& setting) {

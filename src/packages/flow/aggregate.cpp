@@ -3,6 +3,7 @@
 
 #include "packages/flow/comparisons.h"
 #include "packages/flow/components.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -87,10 +88,12 @@ class Grouping {
     if (wanted.is_float() || sum->type.is_float()) {
       const Kernel divide = rowwise(
           [](double total, std::int64_t rows) { return total / static_cast<double>(rows); });
-      return step_.run.call(divide, float_type, {plan::converted(sum, float_type), count});
+      return step_.run.call(divide, {"float-arithmetic", {static_cast<int>(plan::Op::divide)}},
+                            float_type, {plan::converted(sum, float_type), count});
     }
     const int scale = std::max<int>(scale_of(wanted), sum->type.scale);
     return step_.run.call(exact_average(scale - sum->type.scale),
+                          {.name = "decimal-division", .rules = {Language::spark}},
                           Type::decimal(Type::max_precision, scale), {sum, count});
   }
 

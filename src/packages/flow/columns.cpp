@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "packages/flow/components.h"
 #include "packages/flow/expressions.h"
+#include "plan/meaning.h"
 #include "types/unicode.h"
 
 namespace kontor::packages::flow {
@@ -87,8 +88,10 @@ void map_characters(Step& step) {
     if (!from.value->type.is_text())
       throw Error(errors::bad_package, "The column '{}' is not text.", column.name);
     const Kernel kernel = character_map(column.settings.number("MapFlags"), step.rules().locale);
-    return step.convert(flow, {step.run.call(kernel, from.value->type, {from.value}), {Dt::wstr}},
-                        column, codes::conversion);
+    return step.convert(
+        flow,
+        {step.run.call(kernel, {"the Character Map"}, from.value->type, {from.value}), {Dt::wstr}},
+        column, codes::conversion);
   };
   for (const Column& column : step.input().columns) {
     if (column.is_written) step.replace(column, mapped(flow[column], column));

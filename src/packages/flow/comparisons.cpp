@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -53,7 +54,8 @@ std::vector<plan::Expr> keys_of(const Step& step, const plan::Expr& value, std::
   const Kernel trailing_spaces =
       rowwise([](std::string_view text) { return text.size() - trim_right(text).size(); });
   return {plan::key(plan::converted(value, type), use),
-          plan::kernel_call({"trailing spaces", trailing_spaces}, int_type, {value})};
+          plan::meant_call({"trailing spaces", trailing_spaces}, {"trailing-spaces"}, int_type,
+                           {value})};
 }
 
 std::vector<plan::SortKey> sort_keys(const Step& step, std::vector<Ordered> columns) {

@@ -90,7 +90,7 @@ class Dimension {
     }
     if (!indicator.empty()) values.push_back(rows.column(indicator));
     reference_ = std::make_shared<ReferenceRows>(run_, rows.flow, theirs, values, false);
-    index_ = run_.add(flow_, reference_->find(run_, ours));
+    index_ = reference_->find(run_, flow_, ours);
     fail_if(plan::condition(Op::any, is_missing), "A business key is NULL");
     if (indicator.empty()) return;
     const Expr flag =

@@ -69,7 +69,7 @@ class Lookup {
     } else {
       reference = ask_for_each(flow, keys);
     }
-    const Expr index = run_.add(flow, reference->find(run_, keys));
+    const Expr index = reference->find(run_, flow, keys);
     set_origins(flow, {&index, 1}, {reference->lineage.tables});
     const bool has_no_match_output = step_.settings().number("NoMatchBehavior") == 1;
     if (!has_no_match_output) note_misses(flow, index);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "packages/flow/components.h"
 #include "packages/flow/origins.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -49,16 +50,24 @@ class Pivot {
               std::ranges::none_of(targets, [&](auto& each) { return each.key == given[0]; }));
         },
         false);
+    const auto restated = [targets = targets_](std::span<const Expr> given) {
+      std::vector<Expr> known;
+      for (const auto& each : targets)
+        known.push_back(plan::condition(plan::Op::not_distinct,
+                                        {given[0], plan::constant(each.key, given[0]->type)}));
+      return negated(plan::condition(plan::Op::any, known));
+    };
     const Disposition disposition =
         step_.settings().flag("PassThroughUnmatchedPivotKeys") ? Disposition::ignore : key.on_error;
-    step_.hazards.push_back({fault_if(step_.run.call(is_unknown, bit_type, {flow[key].value})),
-                             disposition,
-                             disposition,
-                             Codes::only(codes::bad_pivot_key),
-                             key.number,
-                             "",
-                             plan::constant("No column is for this pivot key", string_type),
-                             {{key.name, flow[key]}}});
+    step_.hazards.push_back(
+        {fault_if(step_.run.call(is_unknown, {.restated = restated}, bit_type, {flow[key].value})),
+         disposition,
+         disposition,
+         Codes::only(codes::bad_pivot_key),
+         key.number,
+         "",
+         plan::constant("No column is for this pivot key", string_type),
+         {{key.name, flow[key]}}});
     const Port good{.id = "?good", .is_connected = true};
     step_.send(std::move(flow), {{&good}});
     step_.run.read_pages(step_.outputs.at(good.id), shape_of(inputs_), [&](std::vector<Row>& page) {

@@ -5,6 +5,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "plan/meaning.h"
 #include "types/exact.h"
 #include "types/widths.h"
 
@@ -33,6 +34,32 @@ std::string_view packed(std::span<const Vector> keys, std::size_t row, std::stri
 
 bool is_one_number(std::span<const Vector> keys) {
   return keys.size() == 1 && keys[0].layout <= Layout::i64;
+}
+
+std::string key_name(std::size_t index) { return formatted("?key {}", index); }
+std::string value_name(std::size_t index) { return formatted("?value {}", index); }
+
+// The rows with nothing but their keys and values.
+Flow with_keys(Run& run, const Flow& rows, const std::vector<plan::Expr>& keys,
+               const std::vector<Operand>& values, bool nulls_match) {
+  Flow own{rows.relation};
+  for (std::size_t i = 0; i < values.size(); ++i) run.put(own, value_name(i), values[i]);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    run.put(own, key_name(i), {keys[i]});
+    if (!nulls_match)
+      own.relation = plan::filtered(own.relation, negated(is_null(own.at(key_name(i)).value)));
+  }
+  return own;
+}
+
+Flow first_of_each_key(Run& run, Flow rows, std::size_t keys) {
+  plan::WindowCall place{{run.binder.column(bigint_type, false), plan::Function::row_number}};
+  for (std::size_t i = 0; i < keys; ++i) place.partition.push_back(rows.at(key_name(i)).value);
+  const plan::Expr number = plan::reference(place.call.column);
+  rows.relation =
+      plan::filtered(plan::relation(plan::Window{rows.relation, {place}}), equals(number, 1));
+  run.put(rows, "?found", {plan::constant(0, int_type), {Dt::i4}});
+  return rows;
 }
 
 struct KeptColumn {
@@ -98,6 +125,9 @@ struct ReferenceRows::Held {
   bool has_duplicates = false;
   std::vector<Type> key_types;
   std::vector<KeptColumn> columns;
+  // For an engine that cannot search this memory, the rows stay with it.
+  std::optional<Flow> stored;
+  bool nulls_match = false;
 };
 
 ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan::Expr>& keys,
@@ -109,6 +139,13 @@ ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan:
   for (const Operand& value : values) {
     held_->columns.push_back({value.type});
     read.push_back(value.value);
+  }
+  if (!run.runtime.engine->runs_kernels()) {
+    held_->nulls_match = nulls_match;
+    const Flow all = run.counted(with_keys(run, rows, keys, values, nulls_match));
+    held_->stored = run.stored(first_of_each_key(run, all, keys.size()));
+    held_->has_duplicates = *held_->stored->count < *all.count;
+    return;
   }
   lineage = plan::lineage_of(rows.relation, std::span(read).subspan(keys.size()));
   std::string buffer;
@@ -131,7 +168,20 @@ ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan:
 
 ReferenceRows::~ReferenceRows() = default;
 
-plan::Expr ReferenceRows::find(Run& run, std::vector<plan::Expr> keys) const {
+plan::Expr ReferenceRows::find(Run& run, Flow& flow, std::vector<plan::Expr> keys) const {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!keys[i]->type.is_string()) keys[i] = plan::converted(keys[i], held_->key_types[i]);
+  }
+  if (const std::optional<Flow>& stored = held_->stored) {
+    const plan::Op test = held_->nulls_match ? plan::Op::not_distinct : plan::Op::equal;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      keys[i] = plan::condition(test, {run.add(flow, keys[i]), stored->at(key_name(i)).value});
+    }
+    flow.relation = plan::relation(plan::Join{plan::JoinKind::left, flow.relation, stored->relation,
+                                              plan::condition(plan::Op::all, keys)});
+    flow.is_stored = false;
+    return stored->at("?found").value;
+  }
   const Kernel kernel = [self = shared_from_this()](std::span<const Vector> given,
                                                     const Vector& result, std::size_t rows) {
     std::string buffer;
@@ -140,13 +190,11 @@ plan::Expr ReferenceRows::find(Run& run, std::vector<plan::Expr> keys) const {
       index < 0 ? result.set_null(row) : result.store(row, index);
     }
   };
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (!keys[i]->type.is_string()) keys[i] = plan::converted(keys[i], held_->key_types[i]);
-  }
-  return run.call(kernel, int_type, std::move(keys), true);
+  return run.add(flow, run.call(kernel, {"a lookup"}, int_type, std::move(keys), true));
 }
 
 Operand ReferenceRows::value(Run& run, std::size_t which, const plan::Expr& index) const {
+  if (held_->stored) return held_->stored->at(value_name(which));
   const Kernel kernel = [self = shared_from_this(), which](std::span<const Vector> given,
                                                            const Vector& result, std::size_t rows) {
     const KeptColumn& column = self->held_->columns[which];
@@ -159,7 +207,7 @@ Operand ReferenceRows::value(Run& run, std::size_t which, const plan::Expr& inde
     }
   };
   const DataType& type = held_->columns.at(which).type;
-  return {run.call(kernel, type.held_as(), {index}), type};
+  return {run.call(kernel, {"a lookup"}, type.held_as(), {index}), type};
 }
 
 bool ReferenceRows::has_duplicates() const { return held_->has_duplicates; }

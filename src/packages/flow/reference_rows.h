@@ -1,5 +1,5 @@
 // The rows that a lookup searches, in memory. Unlike a join, looking them up keeps the input's
-// order and takes one pass.
+// order and takes one pass. An engine that runs no kernels keeps them itself, and joins them.
 #pragma once
 
 #include "packages/flow/run.h"
@@ -14,8 +14,9 @@ class ReferenceRows : public std::enable_shared_from_this<ReferenceRows> {
                 const std::vector<Operand>& values, bool nulls_match);
   ~ReferenceRows();
 
-  // The index of the row, or NULL. The keys are converted to the types of its own.
-  plan::Expr find(Run& run, std::vector<plan::Expr> keys) const;
+  // Adds a column to the flow, which is NULL if there is no such row. The keys are converted to the
+  // types of its own. It may be called once.
+  plan::Expr find(Run& run, Flow& flow, std::vector<plan::Expr> keys) const;
   Operand value(Run& run, std::size_t which, const plan::Expr& index) const;
   bool has_duplicates() const;
   // Of the values.

@@ -7,6 +7,7 @@
 #include "bind/tables.h"
 #include "engine/memory_rows.h"
 #include "plan/lineage.h"
+#include "plan/meaning.h"
 #include "session/control/frame.h"
 
 namespace kontor::packages::flow {
@@ -51,10 +52,11 @@ void Run::put(Flow& flow, const std::string& lineage, const Operand& operand) {
   flow.columns[lineage] = {add(flow, operand.value), operand.type};
 }
 
-Expr Run::call(Kernel kernel, const Type& type, std::vector<Expr> arguments, bool is_volatile) {
-  return plan::kernel_call(
-      {formatted("data flow {}", binder.next_number()), std::move(kernel), is_volatile}, type,
-      std::move(arguments));
+Expr Run::call(Kernel kernel, plan::Meaning meaning, const Type& type, std::vector<Expr> arguments,
+               bool is_volatile) {
+  return plan::meant_call(
+      {formatted("data flow {}", binder.next_number()), std::move(kernel), is_volatile},
+      std::move(meaning), type, std::move(arguments));
 }
 
 // The engine would move a plain condition below the guards and counts that come before it.
@@ -71,7 +73,14 @@ Flow Run::filtered(Flow flow, const Expr& condition) {
     }
     *count += passed;
   };
-  const Expr keeps = add(flow, call(counting, bit_type, {condition}, true));
+  plan::Meaning meaning{.restated =
+                            [](std::span<const Expr> given) {
+                              return plan::operation(Op::coalesce, bit_type,
+                                                     {given[0], plan::truth(false)});
+                            },
+                        .counted = [](const Expr& kept) { return kept; },
+                        .count = [count = flow.count](std::int64_t rows) { *count += rows; }};
+  const Expr keeps = add(flow, call(counting, std::move(meaning), bit_type, {condition}, true));
   flow.relation = plan::filtered(flow.relation, keeps);
   return flow;
 }

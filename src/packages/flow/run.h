@@ -71,8 +71,8 @@ class Run {
   static Flow range(Flow flow, std::int64_t first, std::int64_t last);
   plan::Query query(const Flow& flow, std::span<const plan::Expr> values);
   // A kernel with state of its own, which the engine may neither share nor compute ahead.
-  plan::Expr call(Kernel kernel, const Type& type, std::vector<plan::Expr> arguments,
-                  bool is_volatile = false);
+  plan::Expr call(Kernel kernel, plan::Meaning meaning, const Type& type,
+                  std::vector<plan::Expr> arguments, bool is_volatile = false);
 
   // These compute, and do nothing in a rehearsal. They throw if a row fails.
   void statement(const std::function<void()>& work);

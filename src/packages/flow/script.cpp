@@ -5,6 +5,7 @@
 #include "packages/flow/components.h"
 #include "packages/flow/origins.h"
 #include "packages/scripts/component_script.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -82,7 +83,8 @@ void process_input(Step& step, ComponentScript* script, std::size_t index) {
     const Kernel has_bit = rowwise([i](std::int64_t bits) { return (bits >> i) & 1; });
     branches.push_back({&port, port.exclusion_group == 0
                                    ? nullptr
-                                   : run.call(has_bit, bit_type, {flow.at(directions).value})});
+                                   : run.call(has_bit, {"a script that directs rows"}, bit_type,
+                                              {flow.at(directions).value})});
   }
   step.send(flow, std::move(branches));
 }

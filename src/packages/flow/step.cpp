@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages::flow {
 namespace {
@@ -48,6 +49,13 @@ Kernel judge(Verdicts verdicts, std::shared_ptr<std::atomic<bool>> has_fired) {
   };
 }
 
+plan::Meaning judging(const Verdicts& verdicts) {
+  plan::Meaning meaning{"first-entry"};
+  for (const auto& each : verdicts)
+    meaning.parameters.insert(meaning.parameters.end(), each.begin(), each.end());
+  return meaning;
+}
+
 std::string_view words_for(Fault fault) {
   switch (fault) {
     case Fault::truncated: return "The value would be truncated";
@@ -68,8 +76,8 @@ void diagnose(Run& run, const Component& component, Flow flow, std::span<const H
     for (const auto& [name, operand] : hazard.shown) values.push_back(operand.value);
   }
   const Verdicts verdicts = verdicts_of(hazards);
-  const Expr decided =
-      run.call(judge(verdicts, std::make_shared<std::atomic<bool>>()), bigint_type, faults);
+  const Expr decided = run.call(judge(verdicts, std::make_shared<std::atomic<bool>>()),
+                                judging(verdicts), bigint_type, faults);
   flow = run.filtered(flow, equals(decided, fatal));
   flow.relation = plan::relation(plan::Limit{flow.relation, 1});
   for (const Row& row : run.runtime.rows(run.query(flow, values))) {
@@ -95,10 +103,11 @@ void put_error_columns(Run& run, Flow& flow, const Port& errors) {
   for (const Column& column : errors.columns) {
     const std::int64_t role = column.settings.number("specialFlags");
     if (role == 0) continue;
-    const Kernel part = rowwise([shift = role == 1 ? 32 : 0](std::int64_t both) {
-      return static_cast<std::int32_t>(both >> shift);
-    });
-    run.put(flow, column.lineage, {run.call(part, int_type, {decided}), {Dt::i4}});
+    const int shift = role == 1 ? 32 : 0;
+    const Kernel part =
+        rowwise([shift](std::int64_t both) { return static_cast<std::int32_t>(both >> shift); });
+    run.put(flow, column.lineage,
+            {run.call(part, {"half", {shift}}, int_type, {decided}), {Dt::i4}});
   }
 }
 
@@ -214,8 +223,13 @@ void Step::screen(Flow& flow) {
       diagnose(whole, failing, flow, own);
     }};
     run.add_guard(guard);
-    const Expr decided = run.add(
-        flow, run.call(judge(verdicts_of(own), guard.has_fired), bigint_type, faults, true));
+    plan::Meaning meaning = judging(verdicts_of(own));
+    meaning.counted = [](const Expr& decided) { return equals(decided, fatal); };
+    meaning.count = [has_fired = guard.has_fired](std::int64_t rows) {
+      if (rows > 0) *has_fired = true;
+    };
+    const Expr decided = run.add(flow, run.call(judge(verdicts_of(own), guard.has_fired),
+                                                std::move(meaning), bigint_type, faults, true));
     flow = run.filtered(flow, negated(equals(decided, fatal)));
     if (redirects) {
       flow.columns[verdict] = {decided, {Dt::i8}};

@@ -8,6 +8,7 @@
 #include "packages/databases/sql_text.h"
 #include "packages/flow/components.h"
 #include "packages/flow/supplied_rows.h"
+#include "plan/meaning.h"
 #include "session/loads/load.h"
 #include "session/writes.h"
 #include "syntax/tsql/parser.h"
@@ -266,8 +267,21 @@ class Destination {
         const bool is_refused = range != refused.end() && range->first <= row;
         return earlier == 0 && is_refused ? verdict_of(codes::no_status) : earlier;
       });
+      const auto restated = [refused = refused_](std::span<const Expr> given) {
+        std::vector<Expr> ranges;
+        for (const auto& [first, last] : refused) {
+          ranges.push_back(plan::condition(
+              plan::Op::all, {plan::condition(plan::Op::greater_or_equal,
+                                              {given[0], plan::constant(first, bigint_type)}),
+                              plan::condition(plan::Op::less_or_equal,
+                                              {given[0], plan::constant(last, bigint_type)})}));
+        }
+        return choose(plan::condition(plan::Op::all, {equals(given[1], 0),
+                                                      plan::condition(plan::Op::any, ranges)}),
+                      plan::constant(verdict_of(codes::no_status), bigint_type), given[1]);
+      };
       run_.put(flow_, verdict,
-               {run_.call(judge, bigint_type,
+               {run_.call(judge, {.restated = restated}, bigint_type,
                           {flow_.at(Run::row_number).value, flow_.at(verdict).value}),
                 {Dt::i8}});
     }

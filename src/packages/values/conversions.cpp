@@ -3,6 +3,7 @@
 #include "packages/errors.h"
 #include "packages/values/quick_kernels.h"
 #include "packages/values/scalar_conversion.h"
+#include "plan/meaning.h"
 
 namespace kontor::packages {
 namespace {
@@ -36,9 +37,9 @@ Attempt fitted_text(const Operand& from, const DataType& to, const std::string& 
   const Expr source = from.value;
   Expr value = cut;
   if (source->get<plan::Reference>() != nullptr) {
-    const Expr may_change = plan::kernel_call(
-        {"test of " + signature, may_change_kernel(from.type.plain(), to.plain())}, bit_type,
-        {source});
+    const Expr may_change = plan::meant_call(
+        {"test of " + signature, may_change_kernel(from.type.plain(), to.plain())},
+        {.restated = [](std::span<const Expr>) { return plan::truth(true); }}, bit_type, {source});
     value = plan::operation(Op::choice, cut->type, {may_change, cut, source});
   }
   return {value, [source](const Expr& result) {
@@ -75,13 +76,21 @@ Attempt try_convert(const Operand& from, const DataType& to, const ConversionRul
   }
   const std::string signature = formatted("{} as {} in {}{}", from.type.name(), to.name(),
                                           rules.locale, rules.fast_parse ? " fast" : "");
-  const Expr value = plan::kernel_call(
-      {signature, conversion_kernel(from.type.plain(), to.plain(), rules, conversion)}, held,
-      {source});
+  const auto meaning = [&](bool gives_fault) {
+    return plan::Meaning{.name = "data-flow-conversion", .attempt = [=, source_type = from.type] {
+                           plan::AttemptRules described =
+                               attempt_rules(source_type.plain(), to.plain(), rules);
+                           described.gives_fault = gives_fault;
+                           return described;
+                         }};
+  };
+  const Expr value = plan::meant_call(
+      {signature, conversion_kernel(from.type.plain(), to.plain(), rules, conversion)},
+      meaning(false), held, {source});
   if (!conversion.can_fail && !conversion.can_truncate) return {value};
   if (from.type.is_text() && to.is_text()) return fitted_text(from, to, signature, value);
-  const Expr fault = plan::kernel_call({"fault of " + signature, fault_kernel(conversion)},
-                                       tinyint_type, {source});
+  const Expr fault = plan::meant_call({"fault of " + signature, fault_kernel(conversion)},
+                                      meaning(true), tinyint_type, {source});
   if (conversion.can_truncate) return {value, [fault](const Expr&) { return Expr(fault); }};
   return {
       value, [fault, source](const Expr& result) {
@@ -118,7 +127,9 @@ Operand from_sql(const Expr& value) {
   if (value->type.id == TypeId::datetime) {
     const Kernel rounding =
         rowwise([](std::int64_t ticks) { return round_to_milliseconds(ticks); });
-    return {plan::kernel_call({"datetime as DT_DBTIMESTAMP", rounding}, held, {value}), type};
+    return {plan::meant_call({"datetime as DT_DBTIMESTAMP", rounding}, {"to-milliseconds"}, held,
+                             {value}),
+            type};
   }
   if (value->type.id == TypeId::nothing) return {plan::constant({}, held), type};
   if (value->type.id > TypeId::geography && value->type.id != TypeId::byte) {

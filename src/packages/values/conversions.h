@@ -3,10 +3,11 @@
 #pragma once
 
 #include "packages/values/data_type.h"
+#include "plan/faults.h"
 
 namespace kontor::packages {
 
-enum class Fault : std::uint8_t { none, unconvertible, truncated, sign_mismatch, overflow };
+using plan::Fault;
 
 struct Attempt {
   // NULL after an error, and shortened after a truncation.

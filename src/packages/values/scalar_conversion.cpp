@@ -421,6 +421,38 @@ Found scalar_conversion(const DataType& from, const DataType& to, const Conversi
   return std::nullopt;
 }
 
+plan::AttemptRules attempt_rules(const DataType& from, const DataType& to,
+                                 const ConversionRules& rules) {
+  plan::AttemptRules described{
+      .to = to.held_as(), .is_fast = rules.fast_parse, .length = to.length};
+  if (from.is_text() && !to.is_text() && !to.is_binary() && to.id != Dt::guid) {
+    const Locale locale = Locale::numbered(rules.locale);
+    std::tie(described.point, described.thousands, described.order) =
+        std::tie(locale.point, locale.thousands, locale.order);
+  }
+  if (to.is_number() && !to.is_real()) {
+    const ExactTarget target(to);
+    described.least = target.range.least;
+    described.greatest = target.range.greatest;
+    described.rounds = target.rounding == Rounding::half_to_even;
+  } else if (to.is_temporal()) {
+    const MomentTarget target(to, from.id == Dt::dbtimestamp2 || from.id == Dt::dbtimestampoffset);
+    described.first = target.first;
+    described.unit = target.unit;
+    described.reports_cut = from.is_text() || scalar_conversion(from, to, rules)->can_truncate;
+  } else if (from.is_text() && to.is_text() && to.code_page != 0) {
+    const CodePage page(to.code_page);
+    std::u32string& characters = described.characters.emplace();
+    described.has_single_bytes = true;
+    for (char32_t character = 0; character <= 0xFFFF; ++character) {
+      if (page.width(character) == 1) characters += character;
+      described.has_single_bytes = described.has_single_bytes && page.width(character) <= 1;
+    }
+    described.is_trusted = from.code_page == to.code_page;
+  }
+  return described;
+}
+
 std::string shown(const Scalar& value, const DataType& type) {
   const Type held = type.held_as();
   if (type.id == Dt::boolean) return value.exact != 0 ? "True" : "False";

@@ -30,4 +30,8 @@ constexpr bool is_error(Fault fault) { return fault != Fault::none && fault != F
 // A value that is not NULL, for a message.
 std::string shown(const Scalar& value, const DataType& type);
 
+// The same conversion, for an engine that cannot call it.
+plan::AttemptRules attempt_rules(const DataType& from, const DataType& to,
+                                 const ConversionRules& rules);
+
 }  // namespace kontor::packages

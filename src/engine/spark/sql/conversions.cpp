@@ -151,7 +151,7 @@ class Converter {
     const Sql near =
         from_.is_float() ? days : cast(days, Type::decimal(8 + scale_of(from_), scale_of(from_)));
     const Sql steps =
-        choose(formatted("abs({}) < 1E7D", days),
+        choose(formatted("{0} > -10000000 AND {0} < 10000000", days),
                cast(formatted("floor({} * {})", near, datetime_steps_per_day), bigint_type));
     return node_.or_invalid(held_after_steps(steps, to_));
   }
@@ -162,7 +162,7 @@ class Converter {
     if (to_.is_float())
       return formatted("({} / {}D)", cast(steps, float_type), datetime_steps_per_day);
     if (scale_of(to_) > 20) throw node_.refusal();
-    const Type digits = Type::decimal(12, 0);
+    const Type digits = Type::decimal(15, 0);
     const Type days = Type::decimal(8 + scale_of(to_), scale_of(to_));
     const Term divisor{literal(datetime_steps_per_day, digits), digits};
     return node_.or_invalid(

@@ -63,7 +63,7 @@ Sql long_division(const Term& dividend, const Sql& divisor, int shift) {
       "aggregate(split(concat(translate(CAST(@0 AS STRING), '-.', ''), '@2'), ''), "
       "named_struct('q', '0', 'r', CAST(0 AS DECIMAL(38,0))), (s, d) -> transform("
       "array(try_add(try_multiply(s.r, 10), CAST(d AS INT))), n -> named_struct("
-      "'q', concat(s.q, CAST(n div abs(@1) AS STRING)), 'r', CAST(n % @1 AS DECIMAL(38,0))))[0], "
+      "'q', concat(s.q, CAST(abs(n div @1) AS STRING)), 'r', CAST(n % @1 AS DECIMAL(38,0))))[0], "
       "s -> concat(IF((@0 < 0) = (@1 < 0), '0', '-0'), left(s.q, length(s.q) - @3)))",
       {dividend.sql, divisor, zeros, std::to_string(std::max(-shift, 0))});
 }

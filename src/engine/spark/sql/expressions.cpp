@@ -205,7 +205,11 @@ Sql ExpressionWriter::call(const Expression& expression) {
   const Formula* formula = meaning != nullptr ? find_formula(*meaning) : nullptr;
   if (formula == nullptr) throw not_on_cluster(feature_of(call));
   const std::string feature =
-      meaning->name == "cast" ? conversion_name(expression) : feature_of(call);
+      meaning->name == "cast" ? conversion_name(expression)
+      : meaning->attempt
+          ? formatted("converting {} to {} in a data flow",
+                      name_of(expression.arguments[0]->type.id), name_of(meaning->attempt().to.id))
+          : feature_of(call);
   return node(expression, feature, meaning->gives_null, [&](const Node& n) {
     const Sql sql = formula->write != nullptr ? formula->write(n) : n.with(formula->pattern);
     return formula->is_opaque ? sql : cast(sql, n.type);

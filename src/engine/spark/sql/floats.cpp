@@ -66,7 +66,7 @@ Sql whole_float(const Sql& real) {
 }
 
 Sql float_text(const Sql& real) {
-  return once(formatted("abs({})", cast(real, float_type)), [&](const Sql& size) {
+  const Sql written = once(formatted("abs({})", cast(real, float_type)), [&](const Sql& size) {
     // Java rounds a tie up. Where that is wrong, the float just below it gives the right digits.
     const Sql rounded = once(filled("format_string('%.6e', @0)", {size}), [&](const Sql& seven) {
       const Sql digits = filled("CAST(replace(left(@0, 8), '.', '') AS BIGINT)", {seven});
@@ -96,6 +96,7 @@ Sql float_text(const Sql& real) {
     });
     return filled("concat(IF(startswith(CAST(@0 AS STRING), '-'), '-', ''), @1)", {real, text});
   });
+  return choose(real + " IS NULL", "NULL", written);
 }
 
 }  // namespace kontor::engine::spark

@@ -22,7 +22,8 @@ const Formula* find_in(std::initializer_list<Formulas> families, std::string_vie
 }  // namespace
 
 const Formula* find_formula(const plan::Meaning& meaning) {
-  if (const Formula* own = find_in({operator_formulas()}, meaning.name)) return own;
+  if (const Formula* own = find_in({operator_formulas(), package_formulas()}, meaning.name))
+    return own;
   if (meaning.rules.language == Language::tsql) {
     return find_in({tsql_text_formulas(), tsql_date_formulas(), tsql_number_formulas()},
                    meaning.name);

@@ -28,6 +28,7 @@ Formulas standard_date_formulas();
 Formulas standard_number_formulas();
 // For the kernels that are no function of a dialect.
 Formulas operator_formulas();
+Formulas package_formulas();
 
 // Null if there is none.
 const Formula* find_formula(const plan::Meaning& meaning);

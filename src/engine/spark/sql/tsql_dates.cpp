@@ -31,6 +31,9 @@ Sql part_value(const Node& node) {
   if (is_day_count(moment.type.id) && part == millisecond) ticks = to_milliseconds(ticks);
   const Sql date = date_of(moment, ticks);
   switch (part) {
+    case year: return formatted("year({})", date);
+    case month: return formatted("month({})", date);
+    case day: return formatted("day({})", date);
     case quarter: return formatted("quarter({})", date);
     case week:
       return formatted("((dayofyear({}) - 1 + {}) div 7 + 1)", date,

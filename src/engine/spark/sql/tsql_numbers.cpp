@@ -18,6 +18,11 @@ Sql finite(const Node& node, const Sql& real) {
   return node.or_invalid(let({real}, "IF(abs(@0) < DOUBLE('Infinity'), @0 + 0D, NULL)"));
 }
 
+// Spark's own rounds a decimal to 34 digits.
+Sql absolute(const Node& node) {
+  return node.with(node.type.precision > 34 ? "ltrim('-', CAST(@0 AS STRING))" : "abs(@0)");
+}
+
 Sql floor_or_ceiling(const Node& node) {
   const bool is_floor = node.meaning().name == "FLOOR";
   if (node.type.is_float()) {
@@ -118,7 +123,7 @@ Sql series(const Node& node) {
 }
 
 constexpr auto formulas = std::to_array<Formula>({
-    {"ABS", "abs(@0)"},
+    {"ABS", "", absolute},
     {"SIGN", "",
      [](const Node& n) {
        const Sql sign =
