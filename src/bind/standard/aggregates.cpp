@@ -14,6 +14,7 @@
 #include "bind/standard/arithmetic.h"
 #include "bind/standard/collecting.h"
 #include "types/comparison.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -42,10 +43,9 @@ Expr wrapped(const Site& site, const Expr& value) {
 }
 
 Expr unwrapped(const Expr& array) {
-  return plan::kernel_call({"ONLY ELEMENT", valuewise([type = array->type](const Row& row) {
+  return plan::meant_call({"ONLY ELEMENT", valuewise([type = array->type](const Row& row) {
                               return members_of(row[0], type)[0];
-                            })},
-                           array->type.at(0), {array});
+                            })}, {"only-element"}, array->type.at(0), {array});
 }
 
 Expr count(const Site& site) {

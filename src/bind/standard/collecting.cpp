@@ -12,6 +12,7 @@
 #include "bind/standard/functions/call.h"
 #include "types/comparison.h"
 #include "types/hex.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -84,11 +85,11 @@ Expr collected(const Site& site, const Expr& value, bool keeps_nulls) {
   joining.distinct = site.distinct && order.empty();
   const Expr joined = joining.emit(
       plan::Function::join_text, string_type,
-      {plan::kernel_call({keeps_nulls ? "MEMBER OR NULL" : "MEMBER", encode}, string_type, {value}),
+      {plan::meant_call({keeps_nulls ? "MEMBER OR NULL" : "MEMBER", encode}, {"collected-value", {keeps_nulls}}, string_type, {value}),
        plan::constant("", string_type)},
       order);
-  const Expr all = plan::kernel_call(
-      {"MEMBERS", rowwise([](Text digits) { return from_hex(digits).value() + end_of_members; })},
+  const Expr all = plan::meant_call(
+      {"MEMBERS", rowwise([](Text digits) { return from_hex(digits).value() + end_of_members; })}, {"collected-values"},
       array, {joined});
   return site.distinct && !joining.distinct ? call_function(site.binder, "ARRAY_DISTINCT", {all})
                                             : all;

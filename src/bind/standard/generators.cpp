@@ -17,6 +17,7 @@
 #include "bind/postgres/references.h"
 #include "types/json_text.h"
 #include "types/json_values.h"
+#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -279,6 +280,23 @@ Generator generator_of(const Call& call, const Rows& rows, const std::string& de
   return generator;
 }
 
+// The rows of a constant are packed already, in a form that only the kernels read.
+plan::Meaning count_meaning(const Expr& source) {
+  if (source->constant() == nullptr) return {"generated-rows"};
+  return {.restated = [source](std::span<const Expr>) { return plan::constant(packed_row_count(source->constant()->text()), bigint_type); }};
+}
+
+plan::Meaning cell_meaning(const Expr& source, const Kernel& read, std::size_t place, const Type& type) {
+  if (source->constant() == nullptr) return {"generated-cell", {place}};
+  return {.restated = [=](std::span<const Expr> given) {
+    plan::Meaning listed{"listed-cell"};
+    for (std::size_t row = 0; row < packed_row_count(source->constant()->text()); ++row) {
+      listed.parameters.push_back(evaluate(read, Row{*source->constant(), row}, std::array{bytes_type, bigint_type}, type));
+    }
+    return plan::meant_call({"LISTED CELL", read}, std::move(listed), type, {given.begin(), given.end()});
+  }};
+}
+
 // In blocks, since an engine holds all the copies of one repeated row at once.
 Bound counted(const Call& call, const std::string& name) {
   constexpr std::int64_t block = 1 << 16;
@@ -349,11 +367,12 @@ plan::Rel generated(Binder& binder, const plan::Rel& rows, std::span<const Gener
                                               : Value();
       });
       cells.push_back(
-          {field.column, plan::kernel_call({formatted("PACKED CELL {}", place++), read},
+          {field.column, plan::meant_call({formatted("PACKED CELL {}", place), read}, cell_meaning(generator.source, read, place, field.column.type),
                                            field.column.type, {source, plan::reference(index)})});
+      ++place;
     }
-    counts.push_back(plan::kernel_call(
-        {"PACKED ROWS", rowwise([](Text packed) { return packed_row_count(packed); })}, bigint_type,
+    counts.push_back(plan::meant_call(
+        {"PACKED ROWS", rowwise([](Text packed) { return packed_row_count(packed); })}, count_meaning(generator.source), bigint_type,
         {source}));
   }
   const Expr count = counts.size() == 1 ? counts[0] : call_function(binder, "GREATEST", counts);

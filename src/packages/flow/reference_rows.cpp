@@ -140,6 +140,7 @@ ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan:
     held_->columns.push_back({value.type});
     read.push_back(value.value);
   }
+  lineage = plan::lineage_of(rows.relation, std::span(read).subspan(keys.size()));
   if (!run.runtime.engine->runs_kernels()) {
     held_->nulls_match = nulls_match;
     const Flow all = run.counted(with_keys(run, rows, keys, values, nulls_match));
@@ -147,7 +148,6 @@ ReferenceRows::ReferenceRows(Run& run, const Flow& rows, const std::vector<plan:
     held_->has_duplicates = *held_->stored->count < *all.count;
     return;
   }
-  lineage = plan::lineage_of(rows.relation, std::span(read).subspan(keys.size()));
   std::string buffer;
   run.read(rows, read, [&](std::span<const Vector> columns, std::size_t count) {
     const std::span<const Vector> own = columns.first(keys.size());

@@ -9,6 +9,7 @@
 #include "plan/lineage.h"
 #include "plan/meaning.h"
 #include "session/control/frame.h"
+#include "types/file_request.h"
 
 namespace kontor::packages::flow {
 
@@ -150,6 +151,17 @@ void Run::statement(const std::function<void()>& work) {
   throw_failed_row();
 }
 
+void Run::rehearse(const Flow& flow) {
+  if (!is_rehearsal() || runtime.engine->runs_kernels()) return;
+  std::vector<Expr> values;
+  values.reserve(flow.columns.size());
+  for (const auto& [lineage, operand] : flow.columns) values.push_back(operand.value);
+  plan::Query rows = query(flow, values);
+  // What is not the last step of a query cannot be left to Kontor.
+  rows.relation = plan::relation(plan::Limit{rows.relation, 1});
+  runtime.engine->explain(rows, runtime.execution());
+}
+
 plan::Storage Run::new_storage(std::span<const Type> types) {
   plan::Storage storage{runtime.temporary_id()};
   for (const Type& type : types)
@@ -267,6 +279,14 @@ Flow RowBuffer::finish() {
   if (storage_) spill();
   Flow flow = run_.scanned(storage_ ? *storage_ : in_memory(), shape_);
   flow.count = std::make_shared<Count>(count_);
+  // The real rows will not be in memory, where every kernel can reach them.
+  if (run_.is_rehearsal() && !run_.runtime.engine->runs_kernels()) {
+    FileRequest request{.kind = FileKind::parquet};
+    const std::vector<plan::Column>& columns = flow.relation->get<plan::Scan>()->columns;
+    for (const plan::Column& column : columns) request.columns.push_back({"", column.type});
+    flow.relation = plan::relation(
+        plan::FileScan{std::make_shared<const FileRequest>(std::move(request)), columns});
+  }
   return flow;
 }
 

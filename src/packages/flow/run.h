@@ -83,6 +83,8 @@ class Run {
   void read_pages(Flow flow, const Shape& shape,
                   const std::function<void(std::vector<Row>&)>& take);
 
+  // In a rehearsal, throws what the engine would refuse to compute.
+  void rehearse(const Flow& flow);
   plan::Storage new_storage(std::span<const Type> types);
   void drop_storage();
   void add_guard(Guard guard) { guards_.push_back(std::move(guard)); }

@@ -83,8 +83,8 @@ void process_input(Step& step, ComponentScript* script, std::size_t index) {
     const Kernel has_bit = rowwise([i](std::int64_t bits) { return (bits >> i) & 1; });
     branches.push_back({&port, port.exclusion_group == 0
                                    ? nullptr
-                                   : run.call(has_bit, {"a script that directs rows"}, bit_type,
-                                              {flow.at(directions).value})});
+                                   : run.call(has_bit, {.name = "bit-of", .parameters = {i}},
+                                              bit_type, {flow.at(directions).value})});
   }
   step.send(flow, std::move(branches));
 }

@@ -244,6 +244,7 @@ void Step::screen(Flow& flow) {
 
 void Step::send(Flow flow, std::vector<Branch> branches) {
   screen(flow);
+  run.rehearse(flow);
   const Port* errors = error_output();
   if (flow.columns.contains(verdict)) {
     const Expr passed = equals(flow.at(verdict).value, 0);

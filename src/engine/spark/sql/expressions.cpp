@@ -19,7 +19,7 @@ using plan::Expression;
 using plan::Op;
 
 // A shared node is written once for each use, so nested NULLIFs and their like grow exponentially.
-constexpr std::size_t max_nodes = 200'000;
+constexpr std::size_t max_nodes = 50'000;
 
 std::string_view symbol_of(Op op) {
   switch (op) {
@@ -80,6 +80,7 @@ Sql ExpressionWriter::write(const Expr& expression) {
                 max_nodes);
   }
   const Expression& e = *expression;
+  if (const auto found = shared_.find(&e); found != shared_.end()) return found->second;
   return match(
       e.node, [&](const plan::Constant& c) { return literal(c.value, e.type); },
       [&](const plan::Reference& r) { return column_name(r.column); },
@@ -91,6 +92,29 @@ Sql ExpressionWriter::write(const Expr& expression) {
       [&](const plan::Failure& f) {
         return cast(site_.failure([error = f.error](std::string_view) { return *error; }), e.type);
       });
+}
+
+Sql ExpressionWriter::with_shared_parts(const Expr& expression) {
+  std::map<const Expression*, int> uses;
+  // Each comes after its own parts.
+  std::vector<Expr> parts;
+  const std::function<void(const Expr&)> count = [&](const Expr& part) {
+    if (part->arguments.empty() || shared_.contains(part.get()) || ++uses[part.get()] > 1) return;
+    std::ranges::for_each(part->arguments, count);
+    parts.push_back(part);
+  };
+  count(expression);
+  std::erase_if(parts, [&](const Expr& part) { return uses[part.get()] == 1; });
+  const std::function<Sql(std::size_t)> from = [&](std::size_t index) {
+    if (index == parts.size()) return write(expression);
+    return let(write(parts[index]), [&](const Sql& name) {
+      shared_[parts[index].get()] = name;
+      Sql sql = from(index + 1);
+      shared_.erase(parts[index].get());
+      return sql;
+    });
+  };
+  return from(0);
 }
 
 // Spark's own IN gives false for NULL, except where it makes a NOT IN into a join.
@@ -201,7 +225,7 @@ Sql ExpressionWriter::call(const Expression& expression) {
   const plan::KernelCall& call = *expression.get<plan::KernelCall>();
   const plan::Meaning* meaning = call.meaning.get();
   if (meaning != nullptr && meaning->restated)
-    return write(meaning->restated(expression.arguments));
+    return with_shared_parts(meaning->restated(expression.arguments));
   const Formula* formula = meaning != nullptr ? find_formula(*meaning) : nullptr;
   if (formula == nullptr) throw not_on_cluster(feature_of(call));
   const std::string feature =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -28,6 +29,8 @@ class ExpressionWriter {
  private:
   using NodeWriter = std::function<Sql(const Node&)>;
 
+  // Computes each part that occurs several times once, and whether or not it is needed.
+  Sql with_shared_parts(const plan::Expr& expression);
   Sql list(std::span<const plan::Expr> expressions, std::string_view separator = ", ");
   Sql operation(plan::Op op, const plan::Expression& expression);
   Sql comparison(plan::Op op, std::span<const plan::Expr> operands);
@@ -44,6 +47,7 @@ class ExpressionWriter {
   Site& site_;
   SubqueryWriter subquery_writer_;
   std::size_t nodes_ = 0;
+  std::map<const plan::Expression*, Sql> shared_;
   // The columns that the innermost subquery reads from around it.
   std::set<plan::ColumnId> outer_;
 };

@@ -235,7 +235,7 @@ class TextScan {
       return matches("line", formatted(R"(^{0}(?:{1}{0})*+\z)", opening(), marks_.separator));
     }
     if (width_ == 1 && fields_.size() == 1) return "false";
-    return formatted("(ltrim({}, line) = '')", text_literal(trims() ? " \r\n" : "\r\n"));
+    return formatted("(trim(LEADING {} FROM line) = '')", text_literal(trims() ? " \r\n" : "\r\n"));
   }
 
   const FileRequest& request_;

@@ -26,9 +26,11 @@ Formulas tsql_number_formulas();
 Formulas standard_text_formulas();
 Formulas standard_date_formulas();
 Formulas standard_number_formulas();
+Formulas array_formulas();
 // For the kernels that are no function of a dialect.
 Formulas operator_formulas();
 Formulas package_formulas();
+Formulas member_formulas();
 
 // Null if there is none.
 const Formula* find_formula(const plan::Meaning& meaning);

@@ -191,7 +191,7 @@ Sql later_level(const Sql& counted, const Table& table, const std::u32string& we
   append_character(filler, usual);
   // Only the characters of `from` are left to be translated, apart from the filler.
   const Sql others = regex_replaced(counted, formatted("[^{}]", class_members(from)), filler);
-  return formatted("hex(rtrim({}, {}))", quoted_characters({&no_weight, 1}),
+  return formatted("hex(trim(TRAILING {} FROM {}))", quoted_characters({&no_weight, 1}),
                    translated(others, from, to));
 }
 

@@ -212,6 +212,11 @@ constexpr auto formulas = std::to_array<Formula>({
        return formatted("shiftright(shiftleft({}, {}), 32)", n[0],
                         32 - n.meaning().parameters[0].integer());
      }},
+    {"bit-of", "",
+     [](const Node& n) {
+       return formatted("(getbit({}, {}) = 1)", cast(n[0], bigint_type),
+                        n.meaning().parameters[0].integer());
+     }},
     {"code-units", "", [](const Node& n) { return count_of(n.arguments[0]); }},
     {"replace-bytes", "replace(@0, @1, @2)"},
     {"first-place", "",

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engine/spark/sql/characters.h"
 #include "engine/spark/sql/formulas.h"
+#include "engine/spark/sql/members.h"
 
 namespace kontor::engine::spark {
 namespace {
@@ -57,8 +58,10 @@ Sql trimmed(const Node& node) {
 }
 
 Sql joined(const Node& node) {
-  return node.meaning().name == "CONCAT" ? formatted("concat_ws('', {})", node.all())
-                                         : own_function(node);
+  std::vector<Sql> parts;
+  if (node.meaning().name == "CONCAT") parts.emplace_back("''");
+  for (const Term& part : node.arguments) parts.push_back(part.type.is_nested() ? elements_of(part) : part.sql);
+  return formatted("concat_ws({})", join(parts, ", "));
 }
 
 Sql like(const Node& node) {

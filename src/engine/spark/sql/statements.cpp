@@ -21,6 +21,8 @@ using plan::Rel;
 constexpr std::size_t most_listed_rows = 200;
 // Spark keeps the rows of a LIMIT in the memory of each task.
 constexpr std::int64_t most_top_rows = 1'000'000;
+// Spark's parser cannot be cancelled, and its memory grows with the text.
+constexpr std::ptrdiff_t most_parentheses = 40'000;
 // Kontor's own limit, MAXRECURSION, is a part of the plan.
 constexpr int most_rounds = 1'000'000;
 
@@ -442,7 +444,11 @@ class StatementWriter {
 }  // namespace
 
 std::string to_sql(const plan::Query& query, Site& site, RowOrder order) {
-  return StatementWriter(query, site, order).statement(query);
+  std::string sql = StatementWriter(query, site, order).statement(query);
+  if (std::ranges::count(sql, '(') > most_parentheses) {
+    throw Error(errors::limit_exceeded, "The statement is too large for the cluster to plan. Split it into several.");
+  }
+  return sql;
 }
 
 }  // namespace kontor::engine::spark

@@ -20,7 +20,7 @@ Sql finite(const Node& node, const Sql& real) {
 
 // Spark's own rounds a decimal to 34 digits.
 Sql absolute(const Node& node) {
-  return node.with(node.type.precision > 34 ? "ltrim('-', CAST(@0 AS STRING))" : "abs(@0)");
+  return node.with(node.type.precision > 34 ? "replace(CAST(@0 AS STRING), '-', '')" : "abs(@0)");
 }
 
 Sql floor_or_ceiling(const Node& node) {
