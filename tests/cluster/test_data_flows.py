@@ -99,7 +99,9 @@ class DataFlows(ClusterTest, PackageTest):
         later = sql_task(
             "Later",
             "SELECT 1",
-            expression("SqlStatementSource", '"INSERT shown VALUES (9, " + (DT_WSTR, 9)@[User::Rows] + ")"'),
+            expression(
+                "SqlStatementSource", '"INSERT shown VALUES (9, " + (DT_WSTR, 9)@[User::Rows] + ")"'
+            ),
         )
         shown, _ = self.on_both(
             setup,
