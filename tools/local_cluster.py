@@ -104,6 +104,9 @@ class LocalCluster:
             "spark.sql.catalogImplementation": "in-memory",
             "spark.sql.shuffle.partitions": 4 * self.shape.cores,
             "spark.sql.warehouse.dir": self.folder / "spark-warehouse",
+            # A cancelled task notices only when it next reads its input.
+            "spark.task.reaper.enabled": "true",
+            "spark.task.reaper.killTimeout": "20s",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
         }

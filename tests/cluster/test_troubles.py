@@ -8,6 +8,7 @@ import subprocess
 import threading
 
 from clusters import ClusterTest, free_port, own_cluster, wait_until
+from program import numbers
 
 ROWS = 400_000
 TOTALS = "SELECT COUNT(*), SUM(n), COUNT(DISTINCT n) FROM t"
@@ -124,10 +125,11 @@ class Deaths(ClusterTest):
         self.assert_as_it_was()
 
     def test_a_cancellation_frees_the_workers(self):
-        self.call("sql", "SELECT value AS n INTO many FROM GENERATE_SERIES(1, 30000)")
-        endless = """SELECT a.n + b.n + c.n AS n INTO never FROM many a, many b, many c
-            WHERE (a.n + b.n + c.n) % 9973 = 1 AND (a.n ^ b.n ^ c.n) % 997 = 0"""
-        # Each would keep one of the cluster's two cores for hours.
+        self.call(
+            "sql", f"SELECT n INTO many FROM {numbers(7)}; SELECT n INTO few FROM {numbers(4)}"
+        )
+        endless = "DELETE many WHERE EXISTS (SELECT * FROM few WHERE (many.n ^ few.n) % 97 = 99)"
+        # Each would keep a core of the cluster's two for far longer than the test waits.
         for _ in range(2):
             process = self.start("sql", endless)
             wait_until(lambda: any(name.startswith("part-") for name in self.work_files()))
