@@ -86,7 +86,14 @@ class Schedule {
     run_.drop_storage();
   }
 
-  void report() const {
+  // Rows go in batches, and a path that none has reached yet may well have had some to come.
+  void report_failure() const {
+    for (const auto& [name, count] : counts_) {
+      if (*count > 0) run_.task.count_rows(name, *count);
+    }
+  }
+
+void report() const {
     for (const auto& [name, count] : counts_) run_.task.count_rows(name, *count);
     for (const char* event : {"PipelineExecutionTrees", "PipelineExecutionPlan"})
       run_.task.raise({EventKind::custom, join(order_, " -> "), 0, event});
@@ -177,6 +184,7 @@ void run_data_flow(Task& task) {
     if (is_outermost) transaction.commit();
   } catch (...) {
     if (transaction.is_open()) is_outermost ? transaction.rollback() : transaction.doom();
+    schedule.report_failure();
     throw;
   }
   for (const auto& finish : run.after_commit) finish();
