@@ -69,6 +69,8 @@ class Packages(ConsoleTest):
         [failed] = (each for each in root["children"][0]["flow"]["components"] if each["failed"])
         self.assertEqual(failed["kind"], "derivedcolumn")
         self.assertIn("zero", failed["error"])
+        paths = root["children"][0]["flow"]["paths"]
+        self.assertEqual([path["rows"] for path in paths], [10, None, None])
         clerk = self.user("clerk")
         self.assertEqual(clerk.get("package-runs"), {"runs": []})
         self.refused(404, "no such run", clerk.get, "package-runs", run["id"])

@@ -8,14 +8,13 @@
 #include <zip.h>
 
 #include "base/text.h"
+#include "base/xml_name.h"
 #include "files/delimited.h"
 #include "files/file_errors.h"
 #include "files/text_stream.h"
 
 namespace kontor::files {
 namespace {
-
-std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
 
 Error damaged(std::string_view cause) {
   return {errors::file_unreadable,

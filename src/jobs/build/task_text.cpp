@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <sodium.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -11,7 +10,6 @@
 #include "files/text_file.h"
 #include "jobs/errors.h"
 #include "packages/model/project.h"
-#include "types/hex.h"
 
 namespace kontor::jobs {
 namespace {
@@ -179,14 +177,6 @@ Script read_script(const Setup& setup, const Task& task, const Parameters& param
     throw placed_in({.file = reader.current_file()}, error);
   }
   return script;
-}
-
-std::string digest_of(std::string_view bytes) {
-  std::string sum(crypto_generichash_BYTES_MIN, '\0');
-  crypto_generichash(reinterpret_cast<unsigned char*>(sum.data()), sum.size(),
-                     reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), nullptr,
-                     0);
-  return to_hex(sum);
 }
 
 std::string fingerprint_of(const Setup& setup, const Task& task, const Parameters& parameters) {

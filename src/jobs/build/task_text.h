@@ -7,9 +7,12 @@
 #include "jobs/build/build.h"
 #include "jobs/project/parameters.h"
 #include "packages/request.h"
+#include "session/digest.h"
 #include "syntax/tsql/script.h"
 
 namespace kontor::jobs {
+
+using session::digest_of;
 
 // What all tasks of a build share.
 class Setup {
@@ -48,6 +51,5 @@ Error placed_in(const syntax::tsql::Batch& batch, Error error);
 
 // Changes with whatever would make the task do something else.
 std::string fingerprint_of(const Setup& setup, const Task& task, const Parameters& parameters);
-std::string digest_of(std::string_view bytes);
 
 }  // namespace kontor::jobs

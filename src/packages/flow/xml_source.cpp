@@ -6,13 +6,12 @@
 #include <pugixml.hpp>
 
 #include "base/text.h"
+#include "base/xml_name.h"
 #include "packages/flow/components.h"
 #include "packages/flow/database_rows.h"
 
 namespace kontor::packages::flow {
 namespace {
-
-std::string_view local_name(std::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 class Rowsets final : public pugi::xml_tree_walker {
  public:

@@ -6,13 +6,12 @@
 #include <pugixml.hpp>
 
 #include "base/text.h"
+#include "base/xml_name.h"
 #include "packages/errors.h"
 #include "types/unicode.h"
 
 namespace kontor::packages {
 namespace {
-
-std::string_view local_name(std::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 Element element_of(const pugi::xml_node& node, const std::string& file, int depth) {
   if (depth == Element::max_depth)

@@ -6,11 +6,11 @@
 #include <memory>
 #include <mutex>
 
-#include <openssl/sha.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "catalog/rights.h"
+#include "session/digest.h"
 
 namespace kontor::packages::scripts {
 namespace {
@@ -18,15 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view host_name = "Kontor.Scripts.exe";
-
-std::string digest_of(const Message& content) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(content.bytes().data()), content.bytes().size(),
-         digest.data());
-  std::string digits;
-  for (const unsigned char byte : digest) digits += formatted("{:02x}", byte);
-  return digits;
-}
 
 // What lies there is run, so nobody else may be able to put it there.
 fs::path cache_folder() {
@@ -94,7 +85,7 @@ fs::path host_folder(const Mono& mono, const Cancellation& cancellation) {
   content.add(mono.program.native())
       .add(fs::last_write_time(mono.program).time_since_epoch().count());
   for (const EmbeddedFile& file : host_sources()) content.add(file.text);
-  fs::path folder = cache_folder() / digest_of(content);
+  fs::path folder = cache_folder() / session::digest_of(content.bytes());
   if (fs::exists(folder)) return folder;
 
   const StagedFolder staged(folder);
@@ -164,7 +155,7 @@ CompiledScript compile(Task& task, const Sources& sources) try {
   Message request;
   request.add_count(sources.size());
   for (const SourceFile& file : sources) request.add(file.name).add(file.text);
-  const std::string key = digest_of(request);
+  const std::string key = session::digest_of(request.bytes());
   const fs::path folder = home / key;
   script.assembly = folder / "assembly.dll";
   if (!fs::exists(folder)) {

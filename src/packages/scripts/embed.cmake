@@ -17,6 +17,5 @@ std::span<const kontor::packages::scripts::EmbeddedFile> kontor::packages::scrip
 }
 ]])
 target_sources(kontor_packages PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/host_sources.cpp)
-target_link_libraries(kontor_packages PRIVATE OpenSSL::Crypto)
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/mono.cpp PROPERTIES
   COMPILE_DEFINITIONS KONTOR_TOOLCHAIN_MONO="${PROJECT_SOURCE_DIR}/.toolchain/clients/bin/mono")

@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 
 #include "base/text.h"
+#include "base/xml_name.h"
 #include "packages/errors.h"
 #include "packages/model/element.h"
 
@@ -15,8 +16,6 @@ using Node = pugi::xml_node;
 
 constexpr std::string_view soap11_binding = "http://schemas.xmlsoap.org/wsdl/soap/";
 constexpr std::string_view soap12_binding = "http://schemas.xmlsoap.org/wsdl/soap12/";
-
-std::string_view local_name(std::string_view name) { return name.substr(name.rfind(':') + 1); }
 
 std::string_view value_of(const Node& node, const char* attribute) {
   return node.attribute(attribute).value();

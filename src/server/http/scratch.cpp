@@ -1,10 +1,6 @@
 #include "server/http/scratch.h"
 
-#include <cstdlib>
-#include <filesystem>
-
 #include <fcntl.h>
-#include <openssl/sha.h>
 #include <unistd.h>
 
 #include "server/http/message.h"
@@ -12,24 +8,6 @@
 #include "types/hex.h"
 
 namespace kontor::server::http {
-namespace {
-
-std::string new_folder() {
-  std::string path = std::filesystem::temp_directory_path() / "kontor-console-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr)
-    throw Error(errors::storage, "Cannot make a temporary folder: {}.",
-                std::generic_category().message(errno));
-  return path;
-}
-
-}  // namespace
-
-TemporaryFolder::TemporaryFolder() : path(new_folder()) {}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
 
 ScratchFile::ScratchFile(ScratchSpace& space, const std::string& path)
     : space_(space), file_(path, O_RDWR | O_CREAT | O_EXCL) {}
@@ -57,12 +35,5 @@ std::string ScratchFile::read(std::uint64_t offset, std::size_t size) const {
 }
 
 std::string random_token() { return to_hex(session::security::random_key()); }
-
-std::string digest_of(std::string_view bytes) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return to_hex(digest);
-}
 
 }  // namespace kontor::server::http

@@ -6,26 +6,20 @@
 #include <string>
 #include <string_view>
 
+#include "session/digest.h"
 #include "session/private_file.h"
+#include "session/temporary_folder.h"
 
 namespace kontor::server::http {
+
+using session::digest_of;
+using session::TemporaryFolder;
 
 // What all scratch files of a server take together.
 struct ScratchSpace {
   static constexpr std::uint64_t max_bytes = std::uint64_t{16} << 30;
 
   std::atomic<std::uint64_t> used = 0;
-};
-
-// Only its owner can enter it. It goes with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::string path;
 };
 
 // One thread at a time appends, and any may read what is there. It leaves its name to the caller to
@@ -48,6 +42,5 @@ class ScratchFile {
 
 // Of 256 bits that nobody can guess, in hex.
 std::string random_token();
-std::string digest_of(std::string_view bytes);
 
 }  // namespace kontor::server::http

@@ -1,8 +1,6 @@
 #include "session/check/checker.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <optional>
 
 #include "files/text_file.h"
@@ -28,18 +26,6 @@ void add(Report& report, const Finding& finding, const syntax::tsql::ScriptPlace
 }
 
 }  // namespace
-
-Checker::TemporaryFolder::TemporaryFolder()
-    : path(std::filesystem::temp_directory_path() / "kontor-check-XXXXXX") {
-  if (mkdtemp(path.data()) != nullptr) return;
-  throw Error(errors::storage, "Cannot make the folder '{}': {}.", path,
-              std::generic_category().message(errno));
-}
-
-Checker::TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
 
 Checker::Checker(Engine engine) : engine_(engine), warehouse_(folder_.path, {.threads = 1}) {
   add_stand_ins(warehouse_);

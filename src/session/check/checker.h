@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "session/check/dry_connection.h"
 #include "session/session.h"
+#include "session/temporary_folder.h"
 #include "session/warehouse.h"
 #include "syntax/tsql/script.h"
 
@@ -59,15 +60,6 @@ class Checker {
   std::vector<Report> reports() const;
 
  private:
-  struct TemporaryFolder {
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-
-    std::string path;
-  };
-
   Engine engine_;
   TemporaryFolder folder_;
   Warehouse warehouse_;
