@@ -60,7 +60,9 @@ const Kind& kind_of(const Component& component) {
 
 class Schedule {
  public:
-  explicit Schedule(Run& run) : run_(run) {}
+  explicit Schedule(Run& run) : run_(run) {
+    run.before_diagnosis = [this](const Component& failing) { report_failure(&failing); };
+  }
 
   void run() {
     std::vector<const Component*> waiting = live_components();
@@ -86,14 +88,17 @@ class Schedule {
     run_.drop_storage();
   }
 
-  // Rows go in batches, and a path that none has reached yet may well have had some to come.
-  void report_failure() const {
-    for (const auto& [name, count] : counts_) {
-      if (*count > 0) run_.task.count_rows(name, *count);
+  // Rows go in batches, so those behind the failing component say nothing, and neither does a path
+  // that none has reached yet.
+  void report_failure(const Component* failing = nullptr) {
+    const std::size_t end = failing != nullptr ? counts_before_.at(failing) : counts_.size();
+    for (std::size_t i = 0; i < std::min(end, counts_.size()); ++i) {
+      if (*counts_[i].second > 0) run_.task.count_rows(counts_[i].first, *counts_[i].second);
     }
+    counts_.clear();
   }
 
-void report() const {
+  void report() const {
     for (const auto& [name, count] : counts_) run_.task.count_rows(name, *count);
     for (const char* event : {"PipelineExecutionTrees", "PipelineExecutionPlan"})
       run_.task.raise({EventKind::custom, join(order_, " -> "), 0, event});
@@ -128,6 +133,7 @@ void report() const {
   }
 
   void take_turn(const Component& component, const std::function<void(Step&)>& work) {
+    counts_before_[&component] = counts_.size();
     try {
       Step step(run_, component);
       work(step);
@@ -164,6 +170,7 @@ void report() const {
   // By the id of the input that they wait at.
   std::map<std::string, Flow> arrived_;
   std::vector<std::pair<std::string, std::shared_ptr<Count>>> counts_;
+  std::map<const Component*, std::size_t> counts_before_;
   std::vector<std::string> order_;
 };
 

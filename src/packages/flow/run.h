@@ -101,6 +101,8 @@ class Run {
   std::map<const Component*, std::shared_ptr<const ReferenceRows>> references;
   // For when all rows have arrived.
   std::vector<std::function<void()>> at_end;
+  // Called before rows are computed again, and so counted again, to find the one that has failed.
+  std::function<void(const Component&)> before_diagnosis = [](const Component&) {};
   // For when the tables have been committed.
   std::vector<std::function<void()>> after_commit;
 

@@ -66,6 +66,7 @@ std::string_view words_for(Fault fault) {
 }
 
 void diagnose(Run& run, const Component& component, Flow flow, std::span<const Hazard> hazards) {
+  run.before_diagnosis(component);
   flow = run.numbered(std::move(flow));
   std::vector<Expr> faults;
   std::vector<Expr> values{flow.at(Run::row_number).value};
