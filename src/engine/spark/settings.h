@@ -16,6 +16,8 @@ inline constexpr std::pair<std::string_view, std::string_view> session_settings[
     {"spark.sql.parser.escapedStringLiterals", "false"},
     {"spark.sql.session.timeZone", "UTC"},
     {"spark.sql.variable.substitute", "false"},
+    // Each lambda inside another takes some rounds.
+    {"spark.sql.analyzer.maxIterations", "1000"},
     {"spark.sql.cteRecursionRowLimit", "-1"},
     // What the files hold. One that is missing or damaged must fail the query.
     {"spark.sql.files.ignoreCorruptFiles", "false"},

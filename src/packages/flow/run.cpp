@@ -154,12 +154,12 @@ void Run::statement(const std::function<void()>& work) {
 void Run::rehearse(const Flow& flow) {
   if (!is_rehearsal() || runtime.engine->runs_kernels()) return;
   std::vector<Expr> values;
-  values.reserve(flow.columns.size());
+  values.reserve(flow.columns.size() + 1);
   for (const auto& [lineage, operand] : flow.columns) values.push_back(operand.value);
-  plan::Query rows = query(flow, values);
-  // What is not the last step of a query cannot be left to Kontor.
-  rows.relation = plan::relation(plan::Limit{rows.relation, 1});
-  runtime.engine->explain(rows, runtime.execution());
+  // The last steps of a query can be left to Kontor, and those before a window cannot.
+  const Flow rows = numbered(flow);
+  values.push_back(rows.at(row_number).value);
+  runtime.engine->explain(query(rows, values), runtime.execution());
 }
 
 plan::Storage Run::new_storage(std::span<const Type> types) {

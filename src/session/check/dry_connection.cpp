@@ -37,7 +37,8 @@ class DryConnection final : public engine::Connection {
     engine::rehearse_on_cluster(query, false, *this, execution);
     return false;
   }
-  std::string explain(const plan::Query& /*query*/, const Execution& /*execution*/) override {
+  std::string explain(const plan::Query& query, const Execution& execution) override {
+    if (is_cluster_) engine::rehearse_on_cluster(query, true, *this, execution);
     return "";
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/spark/sql/shapes.h"
 
 namespace kontor::engine::spark {
 namespace {
@@ -134,15 +135,35 @@ class CallWriter {
                    formatted("{}, struct({})", value(), join(members, ", ")));
   }
 
+  // The values that are not NULL. Spark's own listagg fails beside another aggregate's DISTINCT.
+  Sql ordered_values() {
+    const std::vector<Ordering> keys =
+        call_.distinct && call_.order.empty() ? std::vector<Ordering>() : order();
+    const Sql own = value();
+    if (keys.empty()) return applied("collect_list", own);
+    if (call_.distinct) throw not_on_cluster("joining distinct values in an order");
+    std::string members = "'v', " + own;
+    std::string cases;
+    for (const Ordering& key : keys) {
+      const std::string name = formatted("k{}", &key - keys.data());
+      members += formatted(", '{0}', struct({1} IS {2}NULL, {1})", name, key.column,
+                           key.nulls_high ? "" : "NOT ");
+      cases += formatted("WHEN l.{0} < r.{0} THEN {1} WHEN l.{0} > r.{0} THEN {2} ", name,
+                         key.descending ? 1 : -1, key.descending ? -1 : 1);
+    }
+    return formatted(
+        "transform(array_sort({}, (l, r) -> CASE {}ELSE 0 END), s -> s.v)",
+        applied("collect_list", choose(own + " IS NULL", "NULL", "named_struct(" + members + ")")),
+        cases);
+  }
+
   Sql joined_text() {
-    if (!over_.empty()) throw not_on_cluster("joining text over a window");
-    if (call_.distinct && !call_.order.empty())
-      throw not_on_cluster("joining distinct text in an order");
     const Expr& separator = call_.arguments[1];
-    const std::string within = call_.distinct ? "" : order_clause(order());
-    return applied("listagg",
-                   formatted("{}, {}", value(), literal(*separator->constant(), separator->type)),
-                   within.empty() ? "" : formatted(" WITHIN GROUP ({})", within));
+    return once(ordered_values(), [&](const Sql& values) {
+      return choose(formatted("size({}) > 0", values),
+                    formatted("array_join({}, {})", values,
+                              literal(*separator->constant(), separator->type)));
+    });
   }
 
   // A negative fraction counts from the greatest value.
@@ -310,18 +331,6 @@ std::vector<Sql> Projection::named() const {
 }
 
 Select Projection::finish() && { return std::move(select_).open(); }
-
-bool follows_input_order(const plan::Call& call) {
-  return call.order.empty() &&
-         (call.function == Function::first || call.function == Function::last ||
-          call.function == Function::join_text);
-}
-
-bool follows_input_order(const plan::WindowCall& call) {
-  const Function function = call.call.function;
-  return call.order.empty() && (function == Function::row_number || function >= Function::tile ||
-                                (call.frame && call.frame->rows));
-}
 
 Select aggregated(const plan::Aggregate& aggregate, Projection input,
                   const std::set<plan::ColumnId>& used) {

@@ -34,10 +34,6 @@ class Projection {
   std::vector<std::pair<plan::Expr, Sql>> known_;
 };
 
-// Whether the call's result depends on the order of the rows, for want of one of its own.
-bool follows_input_order(const plan::Call& call);
-bool follows_input_order(const plan::WindowCall& call);
-
 // Of the keys, it gives only those that are `used`.
 Select aggregated(const plan::Aggregate& aggregate, Projection input,
                   const std::set<plan::ColumnId>& used);

@@ -9,6 +9,7 @@
 #include "engine/spark/sql/formulas.h"
 #include "engine/spark/sql/keys.h"
 #include "engine/spark/sql/select.h"
+#include "engine/spark/sql/shapes.h"
 #include "types/unicode.h"
 
 namespace kontor::engine::spark {
@@ -304,19 +305,6 @@ void ExpressionWriter::require_near(const std::set<plan::ColumnId>& read) const 
   if (std::ranges::any_of(read, [&](plan::ColumnId id) { return outer_.contains(id); })) {
     throw not_on_cluster("a subquery that reads a column from two levels further out");
   }
-}
-
-std::set<plan::ColumnId> outer_columns(const plan::Rel& relation) {
-  std::set<plan::ColumnId> read;
-  plan::collect_references(relation, read);
-  plan::for_each_relation(relation, [&](const plan::Relation& part) {
-    if (read.empty() || part.get<plan::Filter>() != nullptr || part.get<plan::Join>() != nullptr) {
-      return;
-    }
-    // It points to the part without owning it.
-    for (const plan::ColumnId id : plan::columns_of(plan::Rel(plan::Rel(), &part))) read.erase(id);
-  });
-  return read;
 }
 
 }  // namespace kontor::engine::spark

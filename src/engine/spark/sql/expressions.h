@@ -52,7 +52,4 @@ class ExpressionWriter {
   std::set<plan::ColumnId> outer_;
 };
 
-// The columns that the relation reads from around it.
-std::set<plan::ColumnId> outer_columns(const plan::Rel& relation);
-
 }  // namespace kontor::engine::spark

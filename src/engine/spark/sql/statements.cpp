@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/spark/sql/calls.h"
 #include "engine/spark/sql/scans.h"
+#include "engine/spark/sql/shapes.h"
 #include "plan/columns.h"
 #include "plan/meaning.h"
 
@@ -26,49 +27,14 @@ constexpr std::ptrdiff_t most_parentheses = 40'000;
 // Kontor's own limit, MAXRECURSION, is a part of the plan.
 constexpr int most_rounds = 1'000'000;
 
-bool has_subquery(const Expr& expression) {
-  return expression->get<plan::Subquery>() != nullptr ||
-         std::ranges::any_of(expression->arguments, has_subquery);
-}
-
-bool follows_input_order(const Rel& root) {
-  bool follows = false;
-  const auto any = [&](const auto& calls) {
-    follows = follows || std::ranges::any_of(calls, [](const auto& call) {
-                return spark::follows_input_order(call);
-              });
-  };
-  plan::for_each_relation(root, [&](const plan::Relation& part) {
-    if (const auto* window = part.get<plan::Window>()) any(window->calls);
-    if (const auto* aggregate = part.get<plan::Aggregate>()) any(aggregate->calls);
-  });
-  return follows;
-}
-
-// Whether it reads only what Kontor has in its own memory.
-bool is_local(const Rel& relation) {
-  bool local = true;
-  std::set<int> defined;
-  plan::for_each_relation(relation, [&](const plan::Relation& part) {
-    if (const auto* with = part.get<plan::With>()) {
-      for (const plan::Shared& shared : with->definitions) defined.insert(shared.number);
-    }
-    const auto* scan = part.get<plan::Scan>();
-    const auto* shared = part.get<plan::SharedScan>();
-    local = local && part.get<plan::FileScan>() == nullptr &&
-            part.get<plan::LakeScan>() == nullptr && (scan == nullptr || scan->storage.rows) &&
-            (shared == nullptr || defined.contains(shared->number));
-  });
-  return local && outer_columns(relation).empty();
-}
-
 class StatementWriter {
  public:
   StatementWriter(const plan::Query& root, Site& site, RowOrder order)
       : site_(site),
         lake_files_(site.lake_files(root.relation)),
         keeps_order_(order == RowOrder::kept),
-        has_places_(keeps_order_ || follows_input_order(root.relation)) {
+        has_places_(keeps_order_ || follows_input_order(root.relation)),
+        guarded_(guarded_columns(root.relation)) {
     plan::collect_references(root.relation, used_);
     for (const Column& column : root.columns) used_.insert(column.id);
   }
@@ -239,9 +205,13 @@ class StatementWriter {
                                   expressions_.write(call->meaning->counted(computed.value)));
         counts_.emplace_back(counting.text(), call->meaning);
       }
-      if (is_used(computed.column.id)) {
-        select.add(expressions_.write(computed.value), column_name(computed.column.id));
-      }
+      if (!is_used(computed.column.id)) continue;
+      const Sql value = expressions_.write(computed.value);
+      // Spark moves no condition past a value that it takes to differ from row to row.
+      select.add(guarded_.contains(computed.column.id)
+                     ? choose("monotonically_increasing_id() >= 0", value)
+                     : value,
+                 column_name(computed.column.id));
     }
     return select;
   }
@@ -427,6 +397,7 @@ class StatementWriter {
   bool keeps_order_;
   // Whether rows carry the order of their table or files.
   bool has_places_;
+  std::set<plan::ColumnId> guarded_;
   std::set<plan::ColumnId> used_;
   int last_name_ = 0;
   int last_own_column_ = 0;
@@ -446,7 +417,8 @@ class StatementWriter {
 std::string to_sql(const plan::Query& query, Site& site, RowOrder order) {
   std::string sql = StatementWriter(query, site, order).statement(query);
   if (std::ranges::count(sql, '(') > most_parentheses) {
-    throw Error(errors::limit_exceeded, "The statement is too large for the cluster to plan. Split it into several.");
+    throw Error(errors::limit_exceeded,
+                "The statement is too large for the cluster to plan. Split it into several.");
   }
   return sql;
 }
