@@ -24,10 +24,11 @@ void* required(void* loaded) {
               std::string_view(dlerror()));
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
-#define KONTOR_GRPC(name)        \
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declarator.
+#define KONTOR_GRPC(name)       \
   decltype(&grpc_##name) name = \
       reinterpret_cast<decltype(&grpc_##name)>(required(dlsym(handle, "grpc_" #name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // gRPC's stable C interface. Its threads last as long as the process, so it is never unloaded.
 struct Library {
@@ -82,6 +83,7 @@ class OpenCall {
   OpenCall(const OpenCall&) = delete;
   OpenCall& operator=(const OpenCall&) = delete;
   // Letting go of a call that has not ended cancels it.
+  // NOLINTNEXTLINE(bugprone-exception-escape): the library is loaded by now.
   ~OpenCall() {
     grpc().call_unref(call_);
     grpc().completion_queue_destroy(queue_);
@@ -206,6 +208,7 @@ Channel::Channel(const Address& address) : headers_(address.headers) {
   grpc().channel_credentials_release(credentials);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the library is loaded by now.
 Channel::~Channel() { grpc().channel_destroy(channel_); }
 
 CallStatus Channel::call(const RemoteCall& call) const {

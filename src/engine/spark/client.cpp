@@ -69,20 +69,23 @@ class Client::Session {
     Json request;
     for (const auto& [name, value] : session_settings)
       request["operation"]["set"]["pairs"].push_back({{"key", name}, {"value", value}});
-    server_id_ = ask("Config", std::move(request), patience, poll).value("server_side_session_id", "");
+    server_id_ =
+        ask("Config", std::move(request), patience, poll).value("server_side_session_id", "");
     if (server_id_.empty())
-      throw Error(errors::storage, "The cluster at {} must run Spark 4.1 or later.", address.server);
+      throw Error(errors::storage, "The cluster at {} must run Spark 4.1 or later.",
+                  address.server);
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session() { tidy("ReleaseSession", Json::object()); }
+  ~Session() { tidy("ReleaseSession"); }
 
   // Returns false, with nothing done, if the server no longer knows the session.
   bool run(const Job& job) const {
     const std::string operation = unique_name();
-    RemoteCall call = call_of("ExecutePlan", {{"operation_id", operation},
-                                              {"client_observed_server_side_session_id", server_id_},
-                                              {"plan", plan_of(job)}});
+    RemoteCall call =
+        call_of("ExecutePlan", {{"operation_id", operation},
+                                {"client_observed_server_side_session_id", server_id_},
+                                {"plan", plan_of(job)}});
     bool has_begun = false;
     call.poll = job.poll;
     call.receive = [&](std::string_view bytes) {
@@ -95,8 +98,7 @@ class Client::Session {
     try {
       status = channel_.call(call);
     } catch (...) {
-      tidy("Interrupt",
-           {{"interrupt_type", "INTERRUPT_TYPE_OPERATION_ID"}, {"operation_id", operation}});
+      tidy("Interrupt", operation);
       throw;
     }
     if (status.kind == Kind::ok) return true;
@@ -132,8 +134,12 @@ class Client::Session {
     return answer;
   }
 
-  void tidy(const std::string& method, Json request) const noexcept {
+  // Of the operation, or else of the whole session.
+  void tidy(const char* method, std::string_view operation = {}) const noexcept {
     try {
+      Json request = Json::object();
+      if (!operation.empty())
+        request = {{"interrupt_type", "INTERRUPT_TYPE_OPERATION_ID"}, {"operation_id", operation}};
       ask(method, std::move(request), short_patience);
     } catch (...) {  // NOLINT(bugprone-empty-catch): the server ends what has lost its client.
     }

@@ -92,8 +92,8 @@ class FileRows final : public RowSource {
     }
 
     void open_file(const DataFile& file) {
-      file_ = std::make_unique<files::ParquetFile>(
-          files::SourceFile{file.path, file.path, file.bytes});
+      file_ =
+          std::make_unique<files::ParquetFile>(files::SourceFile{file.path, file.path, file.bytes});
       next_group_ = 0;
       fields_.clear();
       const std::vector<std::string> names = file_->names();
@@ -153,7 +153,8 @@ DataFiles files_in(const std::string& folder) {
   DataFiles found;
   for (const std::string& name : files::local_store()->names_in(folder)) {
     if (!name.ends_with(".parquet")) continue;
-    DataFile file = files::as_format("Parquet", [&] { return described(folder + "/" + name); });
+    DataFile file =
+        files::as_format("Parquet", [&] { return described(formatted("{}/{}", folder, name)); });
     if (file.rows > 0) found.push_back(std::move(file));
   }
   return found;

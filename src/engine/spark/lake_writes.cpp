@@ -19,8 +19,7 @@ std::string file_value(const std::string& held, const Type& type, LakeFormat for
   // Spark's ORC has the Julian calendar, and the clock of the workers' zone.
   if (format == LakeFormat::orc) return "";
   if (type.id == TypeId::date) return held;
-  const std::string instant =
-      formatted("timestamp_micros(({} - {}L) DIV 10)", held, ticks_of_day(0));
+  std::string instant = formatted("timestamp_micros(({} - {}L) DIV 10)", held, ticks_of_day(0));
   if (type.id == TypeId::instant) return instant;
   return type.id == TypeId::datetime2 && type.scale < 7
              ? formatted("CAST({} AS TIMESTAMP_NTZ)", instant)

@@ -1,6 +1,7 @@
 #include "engine/spark/last_steps.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "engine/memory_rows.h"
@@ -52,9 +53,9 @@ std::optional<LastSteps> last_steps_of(const plan::Query& query, Connection& emb
   if (last.steps.empty() || !is_refused(query, embedded, execution)) return std::nullopt;
   std::set<plan::ColumnId> read;
   for (const plan::Column& column : query.columns) read.insert(column.id);
-  for (auto step = last.steps.rbegin(); step != last.steps.rend(); ++step) {
-    std::erase_if(*step, [&](const plan::Computed& it) { return !read.contains(it.column.id); });
-    for (const plan::Computed& computed : *step) plan::collect_references(computed.value, read);
+  for (std::vector<plan::Computed>& step : std::views::reverse(last.steps)) {
+    std::erase_if(step, [&](const plan::Computed& it) { return !read.contains(it.column.id); });
+    for (const plan::Computed& computed : step) plan::collect_references(computed.value, read);
   }
   last.remote.columns = plan::typed_columns_of(last.remote.relation);
   std::erase_if(last.remote.columns, [&](const plan::Column& it) { return !read.contains(it.id); });

@@ -53,6 +53,7 @@ class TableWrite {
         source_sql(is_clustered ? RowOrder::stated : RowOrder::kept);
     if (!rows) return add(statement_.write_locally(source_, columns, manifest_.next_id));
     std::vector<std::string> list;
+    list.reserve(columns.size());
     for (std::size_t i = 0; i < target_.columns.size(); ++i)
       list.push_back(formatted("o{} AS {}", i, columns[i].name));
     std::string sql = formatted("SELECT {} FROM ({})", join(list, ", "), *rows);
