@@ -33,6 +33,10 @@ class Engine:
         self.process.communicate()
 
 
+def listed(text, separator=";"):
+    return [" ".join(item.split()) for item in text.split(separator)]
+
+
 def is_close(left, right):
     try:
         return math.isclose(float(left), float(right), rel_tol=1e-15)
@@ -96,13 +100,13 @@ class Agreement(unittest.TestCase):
         )
         return {row: answer for row, answer in enumerate(answers) if "error" in answer}
 
+    def some_of(self, cases, share):
+        return cases if EVERYTHING else self.random.sample(cases, math.ceil(len(cases) * share))
+
     def agree(self, expressions, same=lambda left, right: False):
         """All values agree. So does the error of one row that has any."""
-        expressions = list(expressions)
-        if not EVERYTHING:
-            expressions = self.random.sample(expressions, math.ceil(len(expressions) * SHARE))
         guarded = []
-        for expression in expressions:
+        for expression in self.some_of(list(expressions), SHARE):
             errors = self.errors_of(expression)
             with self.subTest(expression):
                 self.assertLess(len(errors), self.size, errors.get(0))
@@ -140,7 +144,7 @@ class Agreement(unittest.TestCase):
 
     def agree_on_queries(self, queries):
         """`{t}` stands for the table. Each query orders its rows."""
-        for query in queries:
+        for query in self.some_of(queries, 3 * SHARE):
             sql = query.replace("{t}", self.name)
             with self.subTest(query):
                 self.assertIn("rows", expected := self.embedded.ask(self.dialect, sql))

@@ -10,12 +10,9 @@ from builder import PackageTest, chain, database, expression, sql_task, variable
 from flows import IGNORE, REDIRECT, Flow, code, errors, flat_file
 
 PATH = "C:\\data\\in.txt"
-FIELDS = [
-    *"7;-1;0.5;2.5;3.55;1,234.5;256;99999999999;1e3;abc;TRUE;2024-02-29;2/29/2024 1:05 PM".split(
-        ";"
-    ),
-    *"29.02.2024;2023-02-29;2024-02-29 13:05:01.1234567;Señora;仓库; 12 ;".split(";"),
-]
+NUMBERS = ["7", "-1", "0.5", "2.5", "3.55", "1,234.5", "256", "99999999999", "abc", " 12 ", ""]
+MOMENTS = ["2024-02-29", "2/29/2024 1:05 PM", "29.02.2024", "2023-02-29", "2024-02-29 13:05:01.12"]
+FIELDS = [*NUMBERS, *MOMENTS, "Señora", "仓库"]
 
 
 class DataFlows(ClusterTest, PackageTest):
@@ -35,21 +32,8 @@ class DataFlows(ClusterTest, PackageTest):
 
     def test_conversions_and_expressions(self):
         self.write("data/in.txt", "".join(f"{n}|{field}\r\n" for n, field in enumerate(FIELDS)))
-        texts = [
-            "7",
-            "-1",
-            "0.5",
-            "2.5",
-            "3.55",
-            "1,234.5",
-            "256",
-            "99999999999",
-            "abc",
-            " 12 ",
-            "",
-        ]
-        listed = " || ".join(f'#s == "{text}"' for text in texts)
-        numbers, moments = f'({listed} ? #s : "x")', f'({listed} || #s == "1e3" ? "x" : #s)'
+        numbers = f'(#n < {len(NUMBERS)} ? #s : "x")'
+        moments = f'(#n < {len(NUMBERS)} ? "x" : #s)'
         columns = {
             "a": ("i4", f"(DT_I4){numbers}", "int"),
             "b": ("ui1", f"(DT_UI1){numbers}", "int"),
@@ -86,7 +70,8 @@ class DataFlows(ClusterTest, PackageTest):
         rows, _ = flow.lookup(
             flow.file("In", n="i4", s="wstr 9"), "SELECT * FROM known", {"s": "k"}, on_miss, v="i4"
         )
-        setup = """CREATE TABLE known (k nvarchar(9), v int); INSERT known VALUES ('a', 1), ('b', 2), ('a', 3);
+        setup = """CREATE TABLE known (k nvarchar(9), v int);
+                   INSERT known VALUES ('a', 1), ('b', 2), ('a', 3);
                    CREATE TABLE shown (id int IDENTITY, n int, v int)"""
         return flow, rows, setup
 

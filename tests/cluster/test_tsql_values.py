@@ -2,7 +2,7 @@
 
 import itertools
 
-from engines import Agreement, is_close
+from engines import Agreement, is_close, listed
 
 INTEGERS = {"tinyint": (0, 255), "smallint": (-(2**15), 2**15 - 1), "int": (-(2**31), 2**31 - 1)}
 INTEGERS |= {"bigint": (-(2**63), 2**63 - 1)}
@@ -21,20 +21,41 @@ MOMENTS += ["datetimeoffset(2)", "datetimeoffset(7)"]
 FLOATS = "0 1 -1 0.5 2.5 -2.5 2.675 1.005 0.125 1234565 1234575 1.234565 0.1 0.00001234565 999999.5"
 FLOATS += " 255.9 1e15 4503599627370497 9223372036854775808 -9223372036854775808 1e25 3.5e38 1e300"
 WORDS = [
-    *"abc ABC Abd ab-c ab'c a-bc coop co-op 10 9 a_b a%b a.b.c [x] Zürich zurich ZÜRICH Straße".split(),
-    *"STRASSE Ærø aero Señora senora école Ecole İzmir ΟΔΟΣ οδος Москва мой ёж 仓库 门 马 一 丁".split(),
-    *"ａｂｃ カタ かた 한글 €5 £5 x² ½ Tiếng".split(),
+    *listed(
+        "abc ABC Abd ab-c ab'c a-bc coop co-op 10 9 a_b a%b a.b.c [x] Zürich zurich ZÜRICH Straße",
+        None,
+    ),
+    *listed(
+        "STRASSE Ærø aero Señora senora école Ecole İzmir ΟΔΟΣ οδος Москва мой ёж 仓库 门 马 一 丁",
+        None,
+    ),
+    *listed("ａｂｃ カタ かた 한글 €5 £5 x² ½ Tiếng", None),
     *["", " ", "abc  ", " abc", "a b", "a\tb", "a \tb", "ab\u00adc", "a\nb", "a\\b"],
 ]
 NUMERALS = [
-    *"0 1 -1 +7 007 255 256 32768 2147483648 9223372036854775807 9223372036854775808 1. .5".split(),
-    *"1.5 -2.555 1e3 1D-2 1e400 1e $12.50 -$3 $-3 €4 1,234.5 1,2 . - + true FALSE abc 0x1 NaN".split(),
+    *listed(
+        "0 1 -1 +7 007 255 256 32768 2147483648 9223372036854775807 9223372036854775808 1. .5", None
+    ),
+    *listed(
+        "1.5 -2.555 1e3 1D-2 1e400 1e $12.50 -$3 $-3 €4 1,234.5 1,2 . - + true FALSE abc 0x1 NaN",
+        None,
+    ),
     *["", " ", " 12 ", "- 5", "1 2", "12\n", "9" * 38, "9" * 39, "0." + "3" * 50, "0" * 50 + "1"],
 ]
 SPELLINGS = [
-    *"2024-02-29 2023-02-29 2024-2-9 2024/12/01 1/2/2024 13/2/2024 01.02.03 1-2-50 20240229 240229".split(),
-    *"2024 20241301 0001-01-01 0000-01-01 9999-12-31 1752-12-31 13:05 1:05:09.5 25:00 abc 12 2024-13".split(),
-    *"2024-02-29T13:05:01 2024-02-29T13:05:01.123Z 2024-02-29T13:05:01+05:30 29-Feb-2024".split(),
+    *listed(
+        "2024-02-29 2023-02-29 2024-2-9 2024/12/01 1/2/2024 13/2/2024 01.02.03 1-2-50 "
+        "20240229 240229",
+        None,
+    ),
+    *listed(
+        "2024 20241301 0001-01-01 0000-01-01 9999-12-31 1752-12-31 13:05 1:05:09.5 25:00 "
+        "abc 12 2024-13",
+        None,
+    ),
+    *listed(
+        "2024-02-29T13:05:01 2024-02-29T13:05:01.123Z 2024-02-29T13:05:01+05:30 29-Feb-2024", None
+    ),
     *[
         "",
         "2024-02-29 13:05",
@@ -51,7 +72,7 @@ SPELLINGS = [
         "n/a",
     ],
 ]
-PARTS = "year quarter month dayofyear day week weekday hour minute second millisecond".split()
+PARTS = listed("year quarter month dayofyear day week weekday hour minute second millisecond", None)
 
 
 def texts(words):
@@ -62,10 +83,10 @@ class Numbers(Agreement):
     def values(self, kind, count=30, spare=0):
         """Of any size, with the type's ends. With `spare`, they have so many digits fewer."""
         if kind in ("real", "float"):
-            listed = [
+            known = [
                 f"'{text}'" for text in FLOATS.split() if kind == "float" or float(text) < 3e38
             ]
-            return listed + [f"'{self.random.uniform(-1, 1) * 10**n!r}'" for n in range(-6, 20)]
+            return known + [f"'{self.random.uniform(-1, 1) * 10**n!r}'" for n in range(-6, 20)]
         if kind.startswith("decimal"):
             digits, scale = map(int, kind[8:-1].split(","))
             least, most = 1 - 10 ** (digits - spare), 10 ** (digits - spare) - 1
@@ -187,7 +208,8 @@ class Moments(Agreement):
         def moment(first, last):
             pick = self.random.randint
             day = f"{pick(first, last):04}-{pick(1, 12):02}-{pick(1, 28):02}"
-            return f"{day} {pick(0, 23)}:{pick(0, 59)}:{pick(0, 59)}.{pick(0, 9999999):07} {self.random.choice('+-')}{pick(0, 13)}:30"
+            time = f"{pick(0, 23)}:{pick(0, 59)}:{pick(0, 59)}.{pick(0, 9999999):07}"
+            return f"{day} {time} {self.random.choice('+-')}{pick(0, 13)}:30"
 
         columns = {}
         for i, kind in enumerate(MOMENTS):
@@ -199,9 +221,9 @@ class Moments(Agreement):
                 "2021-01-03 12:00:29.999",
             ]
             ends += ["0001-01-01", "9999-12-31 23:59:59.9999999", "1582-10-10"] * (years[0] == 2)
-            listed = ends + [moment(*years) for _ in range(20)]
-            self.random.shuffle(listed)
-            columns[f"c{i}"] = (kind, [f"CAST('{text}' AS datetimeoffset)" for text in listed])
+            known = ends + [moment(*years) for _ in range(20)]
+            self.random.shuffle(known)
+            columns[f"c{i}"] = (kind, [f"CAST('{text}' AS datetimeoffset)" for text in known])
         self.table(**columns, n=("int", ["0", "1", "-1", "13", "150", "-100000", "2147483647"]))
 
     def test_conversions(self):
@@ -280,8 +302,10 @@ class Text(Agreement):
             with self.subTest(f"{kind} {collation}"):
                 self.agree_on_queries(
                     [
-                        "SELECT id, DENSE_RANK() OVER (ORDER BY s), MIN(id) OVER (PARTITION BY s), IIF(s = 'ABC', 1, 0), "
-                        "IIF(s IN ('strasse', 'Zürich'), 1, 0), IIF(s > 'ab-c', 1, 0), IIF(s BETWEEN 'école' AND 'Zürich', 1, 0) FROM {t} ORDER BY id"
+                        "SELECT id, DENSE_RANK() OVER (ORDER BY s), MIN(id) OVER (PARTITION"
+                        " BY s), IIF(s = 'ABC', 1, 0), "
+                        "IIF(s IN ('strasse', 'Zürich'), 1, 0), IIF(s > 'ab-c', 1, 0), "
+                        "IIF(s BETWEEN 'école' AND 'Zürich', 1, 0) FROM {t} ORDER BY id"
                     ]
                 )
 
@@ -330,18 +354,26 @@ class Text(Agreement):
             v=("varchar(9)", texts(["a", "B", "", "bc ", "é€", "%", "_b"])),
         )
         self.agree(
-            "LEN(s); DATALENGTH(s); DATALENGTH(v); DATALENGTH(k); LEFT(s, n); RIGHT(s, n); SUBSTRING(s, k, n); SUBSTRING(s, 2, 2); LTRIM(s); TRIM(s); UPPER(s); LOWER(s); "
-            "ASCII(s); UNICODE(s); CONCAT(s, k, v); CONCAT_WS(v, s, k); s + v; STUFF(s, k, 2, v); REPLICATE(v, k); SPACE(k); REVERSE(s); QUOTENAME(s); CHAR(k + 127); NCHAR(k * 90); "
-            "HASHBYTES('SHA2_256', s); HASHBYTES('MD5', v); CAST(s AS nchar(2)); CAST(s AS varchar(3)); CAST(v AS binary(3)); CAST(CAST(s AS varbinary(40)) AS nvarchar(20)); "
-            "CONVERT(varchar(9), CAST(s AS varbinary(40)), 1); CHARINDEX(v, 'abC%'); REPLACE('abcB', v, '-'); IIF('ab' LIKE v + '%', 1, 0); GREATEST(v, 'b'); PARSENAME(v + '.x.y', k); "
-            "CAST(CAST(HASHBYTES('MD5', s) AS uniqueidentifier) AS char(36)); TRY_CAST(CONCAT('6F9619FF-8B86-D011-B42D-00C04FC964F', v) AS uniqueidentifier)".split(
-                "; "
-            )
+            listed("""
+            LEN(s); DATALENGTH(s); DATALENGTH(v); DATALENGTH(k); LEFT(s, n); RIGHT(s, n);
+            SUBSTRING(s, k, n); SUBSTRING(s, 2, 2); LTRIM(s); TRIM(s); UPPER(s); LOWER(s);
+            ASCII(s); UNICODE(s); CONCAT(s, k, v); CONCAT_WS(v, s, k); s + v; STUFF(s, k, 2, v);
+            REPLICATE(v, k); SPACE(k); REVERSE(s); QUOTENAME(s); CHAR(k + 127); NCHAR(k * 90);
+            HASHBYTES('SHA2_256', s); HASHBYTES('MD5', v); CAST(s AS nchar(2));
+            CAST(s AS varchar(3)); CAST(v AS binary(3));
+            CAST(CAST(s AS varbinary(40)) AS nvarchar(20));
+            CONVERT(varchar(9), CAST(s AS varbinary(40)), 1); CHARINDEX(v, 'abC%');
+            REPLACE('abcB', v, '-'); IIF('ab' LIKE v + '%', 1, 0); GREATEST(v, 'b');
+            PARSENAME(v + '.x.y', k);
+            CAST(CAST(HASHBYTES('MD5', s) AS uniqueidentifier) AS char(36));
+            TRY_CAST(CONCAT('6F9619FF-8B86-D011-B42D-00C04FC964F', v) AS uniqueidentifier)""")
         )
         self.agree_on_queries(
             [
-                "SELECT id, value, ordinal FROM {t} CROSS APPLY STRING_SPLIT(s, 'B', 1) ORDER BY id, ordinal",
-                "SELECT id, value FROM {t} CROSS APPLY GENERATE_SERIES(2, k) WHERE id < 7 ORDER BY id, value",
+                "SELECT id, value, ordinal FROM {t} CROSS APPLY STRING_SPLIT(s, 'B', 1) "
+                "ORDER BY id, ordinal",
+                "SELECT id, value FROM {t} CROSS APPLY GENERATE_SERIES(2, k) WHERE id < 7 "
+                "ORDER BY id, value",
             ]
         )
 

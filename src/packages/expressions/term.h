@@ -116,7 +116,7 @@ Term restated_by(const Term& term, const Terms& operands, Risks own, Step step,
 
 // NULL if any operand is. `function` takes the operands' Scalars and the Frame.
 template <typename Function>
-Term strict_term(const DataType& type, const Terms& operands, Risks risks, Function function,
+Term strict_term(const DataType& type, const Terms& operands, Risks risks, const Function& function,
                  const Lowering& lowering = {}, const Restating& restating = {}) {
   auto compute = [operands, function](Frame& frame) -> Scalar {
     const Scalars values{operands[0]->compute(frame),

@@ -52,6 +52,7 @@ class Pivot {
         false);
     const auto restated = [targets = targets_](std::span<const Expr> given) {
       std::vector<Expr> known;
+      known.reserve(targets.size());
       for (const auto& each : targets)
         known.push_back(plan::condition(plan::Op::not_distinct,
                                         {given[0], plan::constant(each.key, given[0]->type)}));

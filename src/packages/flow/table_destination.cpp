@@ -269,6 +269,7 @@ class Destination {
       });
       const auto restated = [refused = refused_](std::span<const Expr> given) {
         std::vector<Expr> ranges;
+        ranges.reserve(refused.size());
         for (const auto& [first, last] : refused) {
           ranges.push_back(plan::condition(
               plan::Op::all, {plan::condition(plan::Op::greater_or_equal,

@@ -70,7 +70,7 @@ class CastWriter {
     if (to_.is_integer()) return to_integer();
     if (to_.id == TypeId::decimal) return to_decimal();
     if (!to_.is_float()) return to_moment();
-    const Sql real = cast(from_.is_float() ? node_[0] : number_of().sql, float_type);
+    Sql real = cast(from_.is_float() ? node_[0] : number_of().sql, float_type);
     if (to_ == float_type || rules_.is_spark()) return real;
     return checked(let({real}, "IF(abs(@0) = DOUBLE('Infinity') OR isnan(@0), @0, NULL)"),
                    float_as_real(real));
@@ -127,7 +127,7 @@ class CastWriter {
     if (to_.is_binary()) return rules_.is_spark() ? cast(node_[0], to_) : throw node_.refusal();
     ValueRules rules = rules_;
     rules.strict = is_strict_;
-    const Sql value = standard_reading(node_[0], to_, rules);
+    Sql value = standard_reading(node_[0], to_, rules);
     if (!gives_null_) return node_.or_unusual(value);
     const Sql is_invalid = is_no_standard_value(node_[0], to_, rules);
     if (is_invalid == "true") return value;

@@ -67,12 +67,12 @@ class Converter {
       return fitted(node_.or_unusual(decoded(node_[0], to_)), string_type);
     }
     if (from_.is_binary()) {
-      const Sql digits = node_.with(style_ == 1 ? "concat('0x', hex(@0))" : "hex(@0)");
+      Sql digits = node_.with(style_ == 1 ? "concat('0x', hex(@0))" : "hex(@0)");
       if (to_.length == Type::unlimited) return digits;
       return fitted(formatted("left({}, {})", digits, to_.length / 2 * 2), to_);
     }
     if (from_.is_temporal()) {
-      const Sql text = moment_text(value_, conversion_.style);
+      Sql text = moment_text(value_, conversion_.style);
       if (to_.length == Type::unlimited) return text;
       if (!conversion_.stored_in.empty()) return fitted(text, Type::varchar(40));
       return filled(to_.is_padded() ? "rpad(@0, @1)" : "left(@0, @1)",
@@ -141,7 +141,7 @@ class Converter {
   Sql to_temporal() const {
     if (from_.is_temporal()) {
       const bool to_utc = style_ == 1 && to_.id != TypeId::datetimeoffset;
-      const Sql ticks = to_utc ? utc_ticks(value_) : local_ticks(value_);
+      Sql ticks = to_utc ? utc_ticks(value_) : local_ticks(value_);
       if (to_ == date_type) return date_of_ticks(ticks);
       if (from_ == date_type && to_.id == TypeId::datetime2) return ticks;
       return node_.or_invalid(held_as(ticks, to_, offset_of(value_)));

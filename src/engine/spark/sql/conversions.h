@@ -13,7 +13,7 @@ Sql standard_cast(const Node& node, const ValueRules& rules, CastUse use);
 // Cut and padded as those casts do it. If it is `stored`, text that is too long gives NULL.
 Sql standard_fitted(const Sql& text, const Type& to, bool stored);
 // As read_value() reads text. NULL for what is invalid, and for unusual spellings.
-Sql standard_reading(const Sql& text, const Type& to, const ValueRules& rules);
+Sql standard_reading(const Sql& written, const Type& to, const ValueRules& rules);
 // For text that gives NULL there: whether it is invalid.
 Sql is_no_standard_value(const Sql& text, const Type& to, const ValueRules& rules);
 

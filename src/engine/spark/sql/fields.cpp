@@ -119,6 +119,7 @@ FieldReading unless_missing(const Sql& is_missing, const Sql& value, const FileC
 
 Sql in_nulls(const Sql& text, const FileRequest& request) {
   std::vector<Sql> nulls;
+  nulls.reserve(request.leniency.nulls.size());
   for (const std::string& word : request.leniency.nulls) nulls.push_back(text_literal(word));
   return nulls.empty() ? "" : formatted(" OR {} IN ({})", text, join(nulls, ", "));
 }
@@ -192,8 +193,8 @@ FieldReading read_stored_field(const Term& stored, const FileColumn& column,
     return unless_missing(is_null, choose(fits, fitted_to({stored.sql, type}, type, false)), column,
                           request);
   }
-  if (from.is_string() && type.id != TypeId::geography &&
-      !(from.is_binary() && type.id == TypeId::uuid)) {
+  const bool is_stored_uuid = from.is_binary() && type.id == TypeId::uuid;
+  if (from.is_string() && type.id != TypeId::geography && !is_stored_uuid) {
     const Sql text = cast(stored.sql, string_type);
     FieldReading reading = read_text_field(text, is_null, column, request);
     reading.value = choose(formatted("NOT is_valid_utf8({})", text), "NULL", reading.value);

@@ -313,6 +313,7 @@ std::string scanned_stored(const FileRequest& request, SourceFiles files, bool p
     const StoredFile stored = describe_stored(file, request.kind, true);
     rows += stored.rows.value_or(0);
     std::vector<std::string> names;
+    names.reserve(stored.fields.size());
     for (const StoredField& field : stored.fields) names.push_back(field.name);
     FileGroup own;
     files::in_file(file.location, [&] {
@@ -357,6 +358,7 @@ std::string scanned_files(const plan::FileScan& scan, bool places, Site& site) {
   const FileRequest& request = *scan.request;
   if (request.sent_rows) {
     std::vector<Type> types;
+    types.reserve(request.columns.size());
     for (const FileColumn& column : request.columns) types.push_back(column.type);
     return formatted("(SELECT *, 0L AS at0, 0L AS at1, row_id AS at2 FROM {})",
                      site.sent(types, *request.sent_rows));

@@ -150,6 +150,7 @@ class LakeWriter {
     }
     const StoredFile stored = describe_stored(file, kind(), false);
     std::vector<std::string> names;
+    names.reserve(stored.fields.size());
     for (const StoredField& field : stored.fields) names.push_back(field.name);
     shape.fields.resize(stored_.size());
     if (names.empty()) return shape;
@@ -208,8 +209,9 @@ class LakeWriter {
       return exact_as(stored, type, false);
     const bool is_moment =
         from.id == TypeId::datetime2 && (type == instant_type || type == timestamp_type);
-    if (!is_moment && !(from.is_number() && !from.is_float() && type == float_type) &&
-        !(is_exact && (from.scale == 0 || !type.is_integer()))) {
+    const bool becomes_float = from.is_number() && !from.is_float() && type == float_type;
+    const bool keeps_fraction = is_exact && (from.scale == 0 || !type.is_integer());
+    if (!is_moment && !becomes_float && !keeps_fraction) {
       throw not_on_cluster(
           formatted("reading a field of {} as {}", name_of(from.id), name_of(type.id)));
     }

@@ -276,7 +276,7 @@ Sql order_key(const Term& text) {
   }
   const Sql folded = folded_text(text);
   const Table& table = remembered(text.type, make_table);
-  const Sql any = once(folded, [&](const Sql& key) { return any_key(key, text.type, table); });
+  Sql any = once(folded, [&](const Sql& key) { return any_key(key, text.type, table); });
   if (collation.is_case_sensitive()) return any;
   std::u32string plain;
   std::u32string weights;

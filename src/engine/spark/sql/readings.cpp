@@ -194,7 +194,7 @@ Sql read_parts(const Sql& text, std::string_view regex, const MomentParts& parts
 
 Sql read_moment(const Sql& text, const Type& type, DateRules rules) {
   const MomentGrammar grammar(type, rules);
-  const Sql any = read_parts(text, grammar.regex, grammar.parts, type);
+  Sql any = read_parts(text, grammar.regex, grammar.parts, type);
   if (is_day_count(type.id)) return any;
   // The most usual spellings need no lambda and no groups.
   if (type == date_type) {

@@ -155,7 +155,8 @@ std::string class_of_equals(std::u32string_view characters, const Type& type) {
     const std::optional<char32_t> folded = rules.fold(character);
     if (!folded) continue;
     members += *folded;
-    if (folding.ignores_case && *folded >= 'a' && *folded <= 'z') members += *folded - ('a' - 'A');
+    if (folding.ignores_case && *folded >= 'a' && *folded <= 'z')
+      members += static_cast<char32_t>(*folded - ('a' - 'A'));
     const auto [first, last] = folding.sources.equal_range(*folded);
     for (auto source = first; source != last; ++source) members += source->second;
   }
@@ -179,7 +180,7 @@ Sql like(const Node& node, const Type& type) {
   if (node.size() > 2) escape = node.known(2).text();
   if (escape && characters_of(*escape).size() != 1) return node.unless_null(node.invalid());
   const Segments segments = segments_of(node, pattern->text(), type, escape);
-  const Sql any = matches(node[0], whole_regex(segments, type));
+  Sql any = matches(node[0], whole_regex(segments, type));
   if (!segments.plain || (!type.is_unicode() && !segments.plain->ends_with('%')) ||
       segments.plain->ends_with("\\%")) {
     return any;

@@ -66,7 +66,7 @@ std::u32string characters_of_bytes(const std::string& encoding) {
     char16_t unit = 0xFFFD;
     status = U_ZERO_ERROR;
     ucnv_toUChars(converter.getAlias(), &unit, 1, &byte, 1, &status);
-    if (code >= ' ' && code < 0x7F && unit != code) return {};
+    if (code >= ' ' && code < 0x7F && char32_t{unit} != code) return {};
     characters += unit;
   }
   return characters;
@@ -303,7 +303,8 @@ std::string stored_rows(SourceFiles files, FileKind kind, std::span<const Stored
       throw Error(refusal);
     }
     const std::string name = quoted_name(field.name);
-    if (std::ranges::count(names, name) == 0) schema.push_back(name + " " + field.read_as);
+    if (std::ranges::count(names, name) == 0)
+      schema.push_back(formatted("{} {}", name, field.read_as));
     Sql value = filled(field.pattern, {name});
     if (is_orc && field.type == date_type) {
       value = choose(value + " < DATE'1583-01-01'", site.failure([](std::string_view) {
