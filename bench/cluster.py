@@ -6,6 +6,7 @@ A run is one new session with all the queries; Kontor's includes the start of it
 
 import argparse
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -23,10 +24,12 @@ from local_cluster import HOST, LocalCluster, Shape, free_port
 
 
 class Data:
-    def __init__(self, scale: float) -> None:
+    def __init__(self, scale: float, chosen: list[int]) -> None:
         self.folder = generated(BUILD / "bench-data", scale)
-        self.tables = tables_in(self.folder)
-        self.queries = queries_in(self.folder, "`")
+        every = queries_in(self.folder, "`")
+        self.queries = {number: every[number] for number in chosen or every}
+        words = set(re.findall(r"\w+", " ".join(self.queries.values()).lower()))
+        self.tables = [table for table in tables_in(self.folder) if table in words]
 
     def source(self, table: str) -> str:
         return f"SELECT * FROM parquet.`{self.folder / table}`"
@@ -91,12 +94,11 @@ def compare(address: str, scratch: Path, options: argparse.Namespace) -> None:
         measure(side.command(["init", *words]))
         return side, data.load(side)
 
-    data = Data(options.scale)
+    data = Data(options.scale, options.queries)
     ours, load_bytes = warehouse("cluster", data, "--cluster", address)
     embedded, _ = warehouse("embedded", data)
     peer = Peer(address, data, scratch / "peer")
-    chosen = {number: data.queries[number] for number in options.queries or data.queries}
-    queries = common_queries(ours, peer, chosen)
+    queries = common_queries(ours, peer, data.queries)
     script = scratch / "queries.sql"
     script.write_text(";\n".join(queries))
     work: Words = ["run", script, *SPARK]
@@ -114,7 +116,9 @@ def compare(address: str, scratch: Path, options: argparse.Namespace) -> None:
         figures = f"{kontor:.1f} s", f"{other:.1f} s", f"{kontor / other:.2f}"
         print_row(f"{title} {name}", *figures, verdict(kontor / other, limit))
 
-    larger, larger_load_bytes = warehouse("larger", Data(options.scale * 10), "--cluster", address)
+    larger, larger_load_bytes = warehouse(
+        "larger", Data(options.scale * 10, options.queries), "--cluster", address
+    )
     for name, small, large in (
         ("load", load_bytes, larger_load_bytes),
         ("query", runs[0][0].peak_bytes, measure(larger.command(work)).peak_bytes),
