@@ -70,8 +70,13 @@ class EmbeddedConnection final : public Connection {
   }
   void rollback() override {
     broken_ = false;
-    if (std::exchange(in_transaction_, false) && !safeguard_.breakdown())
+    if (!std::exchange(in_transaction_, false)) return;
+    try {
       run_to_its_end({"ROLLBACK"});
+    } catch (const Error&) {
+      // A stopped engine stores nothing more, and this would hide the error that led here.
+      if (!safeguard_.breakdown()) throw;
+    }
   }
   bool is_broken() const override { return broken_; }
 

@@ -56,7 +56,7 @@ Error translated(std::string_view message) {
   if (is_breakdown(message)) {
     std::string_view cause = message;
     for (const std::string_view lead : std::to_array<std::string_view>(
-             {"Original error: ", "Original Error: ", "Failed to commit: ",
+             {"Original error: ", "Original Error: ", "\nError: ", "Failed to commit: ",
               "Failed to create checkpoint because of error: "})) {
       if (const std::size_t at = cause.find(lead); at != std::string_view::npos)
         cause.remove_prefix(at + lead.size());
