@@ -202,6 +202,20 @@ std::vector<Body> samples() {
       ForeignServer{{{"location", "/lake"}}},
       PendingMoves{3, 4, "lake/t", "lake/.kontor", {{"a", "b", 5}, {"c", "d", std::nullopt}}},
       FirewallRule{"10.0.0.1", "10.0.0.9"},
+      Job{.uid = "A1",
+          .enabled = false,
+          .steps = {{.name = "load", .command = "EXEC p", .retries = 2}},
+          .schedules = {4},
+          .folder = "/etl",
+          .language = Language::spark},
+      JobSchedule{"B2", false, 4, 1, 8, 2, 16, 3, 20240101, 20241231, 23000, 180000, 5},
+      JobCategory{},
+      JobOperator{false, "team@example.com", "pager@example.com"},
+      Lineage{{{{"etl/a", "kontor build", "Load", {}},
+                9,
+                {{{3, "db", "dbo", "t"}, {{1, "a", 2, "b"}}}}}},
+              true,
+              FormerName{4, "db", "dbo", "u"}},
   };
 }
 

@@ -314,6 +314,8 @@ TEST_F(Scheduled, FollowsEditsAndWaitsOutAFaultyOne) {
   write("kontor.yml", in_berlin("0 11,14 * * *"));
   scheduler->settle();
   EXPECT_EQ(scheduler->find("", "job").next, utc("2024-05-01 12:00"));
+  write("kontor.yml", "");
+  scheduler->settle();
   write("kontor.yml", in_berlin("0 25 * * *"));
   EXPECT_NE(scheduler->find("", "job").problem.find("'25' is no hour"), std::string::npos);
   jump_to("2024-05-01 12:00");

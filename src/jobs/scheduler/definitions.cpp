@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "files/text_file.h"
 #include "jobs/scheduler/cron.h"
 #include "session/agent/msdb.h"
 #include "session/agent/timetable.h"
@@ -59,7 +60,8 @@ std::string stamp_of(const fs::path& file) {
 }  // namespace
 
 void Definitions::refresh(Reading& reading, const catalog::Job& job, bool is_stale) {
-  const std::string stamp = stamp_of(fs::path(job.folder) / Project::settings_file);
+  const fs::path file = fs::path(job.folder) / Project::settings_file;
+  const std::string stamp = stamp_of(file);
   const auto now = std::chrono::steady_clock::now();
   if (!is_stale && reading.stamp == stamp && reading.language == job.language &&
       (reading.problem.empty() || now < reading.time + faults_last))
@@ -68,12 +70,15 @@ void Definitions::refresh(Reading& reading, const catalog::Job& job, bool is_sta
   reading.language = job.language;
   reading.time = now;
   try {
-    auto project = std::make_shared<const Project>(read_project(job.folder, job.language));
+    const std::string text = fs::exists(file) ? files::read_text_file(file) : "";
+    auto project = std::make_shared<const Project>(read_project(job.folder, job.language, text));
     reading.triggers = triggers_of(*project);
+    if (!text.empty()) reading.written_triggers = reading.triggers;
     reading.project = std::move(project);
     reading.problem.clear();
   } catch (const std::exception& fault) {
     // The schedules stay, so that the next run fails and somebody hears of it.
+    reading.triggers = reading.written_triggers;
     reading.problem = fault.what();
   }
 }

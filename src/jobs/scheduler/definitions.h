@@ -68,6 +68,8 @@ class Definitions {
     std::chrono::steady_clock::time_point time;
     std::shared_ptr<const Project> project;
     std::vector<Trigger> triggers;
+    // The last that a file with any text gave. An editor empties the file before it writes.
+    std::vector<Trigger> written_triggers;
     std::string problem;
   };
 
