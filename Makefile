@@ -110,7 +110,7 @@ $(CONFIGURED): $(INSTALLED) | web/dist/index.html
 
 # conda-forge has no Chromium, so it comes from Debian where we may install it.
 browser:
-ifeq ($(CHROMIUM)$(foreach name,chromium chromium-browser google-chrome,$(shell command -v $(name))),)
+ifeq ($(strip $(CHROMIUM) $(foreach name,chromium chromium-browser google-chrome,$(shell command -v $(name)))),)
 ifneq ($(and $(filter 0,$(shell id -u)),$(shell command -v apt-get)),)
 	apt-get update -qq
 	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium
