@@ -46,7 +46,7 @@ constexpr auto weighed = std::to_array<std::pair<char32_t, char32_t>>({{0, 0x17F
                                                                        {0x2122, 0x2122},
                                                                        {0x3001, 0x3011},
                                                                        {0x3041, 0x3096},
-                                                                       {0x30FB, 0x30FC}});
+                                                                       {0x30A1, 0x30FC}});
 
 struct Weights {
   // Empty for a character that only breaks ties.

@@ -214,7 +214,7 @@ Sql is_no_moment(const Sql& text, const Type& type, DateRules rules) {
       R"([^\dA-Za-z \t:./,+-]|(?<![A-Za-z])(?!(?:{}|(?i:[ap]m)|T|Z)(?![A-Za-z]))[A-Za-z]|)"
       R"(^[ \t]*[+-]?\d*(?:[-/.,]\d*)?[ \t]*\z|^[^\d]*\z|\d{{9}}[-/ ]|^ *\d\d?([-/.])\d\d?\1{} *\z)",
       month_names, rules.year_digits == 2 ? R"(\d{4})" : R"(\d{1,3})");
-  if (is_day_count(type.id)) foreign += R"(|:[\d:. ]*[+-] *\d\d?:)";
+  if (is_day_count(type.id)) foreign += R"(|:[\d:. ]*[+-] *\d\d?:|:\d\d?:\d\d?\.\d{4})";
   if (is_day_count(type.id) && rules.year_digits == 2)
     foreign += R"(|^ *\d{4}[-/.]\d\d?[-/.][^T]*\z)";
   return formatted("({} OR {})", matches(text, MomentGrammar(type, rules).regex),

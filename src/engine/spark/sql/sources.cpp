@@ -307,7 +307,7 @@ std::string stored_rows(SourceFiles files, FileKind kind, std::span<const Stored
       schema.push_back(formatted("{} {}", name, field.read_as));
     Sql value = filled(field.pattern, {name});
     if (is_orc && field.type == date_type) {
-      value = choose(value + " < DATE'1583-01-01'", site.failure([](std::string_view) {
+      value = choose(formatted("{} < DATE'1583-01-01'", value), site.failure([](std::string_view) {
         return not_on_cluster("reading a date before 1583 from ORC");
       }),
                      value);
