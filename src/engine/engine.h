@@ -117,9 +117,6 @@ class Engine {
   // The connection must end before the engine does.
   virtual std::unique_ptr<Connection> connect() = 0;
 
-  // Throws what a connection would refuse to compute, without reading or running anything.
-  virtual void rehearse(const plan::Query& /*query*/, const Execution& /*execution*/) const {}
-
   // Writes to the warehouse's file what is so far only in its log. Returns false if other
   // transactions are in the way.
   virtual bool checkpoint() = 0;

@@ -242,7 +242,7 @@ class Loops(TracedTest):
         server = f"RuntimeServer[@Connection='{guid('Warehouse')}']/Server[@Name='.']"
         for level, kind, wanted in (
             ("/Database[@Name='kontor']", "Tables", ["a", "trace"]),
-            ("", "Databases", ["kontor", "master", "tempdb"]),
+            ("", "Databases", ["kontor", "master", "msdb", "tempdb"]),
         ):
             urn = f"{server}{level}/SMOEnumObj[@Name='{kind}']/SMOEnumType[@Name='Names']"
             self.assertEqual(
