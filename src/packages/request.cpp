@@ -1,6 +1,7 @@
 #include "packages/request.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "base/text.h"
@@ -9,7 +10,6 @@
 #include "packages/control/events.h"
 #include "packages/control/execution.h"
 #include "session/check/scratch.h"
-#include <array>
 
 namespace kontor::packages {
 namespace {
@@ -58,11 +58,12 @@ bool acts_outside(const Executable& executable) {
 // A misspelt name would leave the package with a value, or a database, that was not meant.
 void require_names(LoadedPackage& package) {
   Run& run = package.run;
-  
+
   for (const auto* given : {&run.request.values, &run.request.targets}) {
     for (const auto& [name, value] : *given) {
       if (run.used_names.contains(name)) continue;
-      if (run.request.shares_names && std::ranges::count(run.request.own_names, name) == 0) continue;
+      if (run.request.shares_names && std::ranges::count(run.request.own_names, name) == 0)
+        continue;
       const bool is_value = given == &run.request.values;
       Occurrence event{"OnWarning", formatted("The package has nothing named '{}' for {}.", name,
                                               is_value ? "--set" : "--connection")};

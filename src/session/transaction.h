@@ -77,7 +77,7 @@ class Transaction {
   bool has_committed() const { return has_committed_; }
   // How often it has committed what other sessions can see. Counted in a shared warehouse only.
   std::uint64_t commits() const { return commits_; }
-// The tables whose rows another connection would not see as this one does.
+  // The tables whose rows another connection would not see as this one does.
   const std::set<catalog::ObjectId>& written() const { return written_; }
   void note_written(catalog::ObjectId table) { written_.insert(table); }
 

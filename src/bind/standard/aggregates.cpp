@@ -13,8 +13,8 @@
 #include "bind/operators.h"
 #include "bind/standard/arithmetic.h"
 #include "bind/standard/collecting.h"
-#include "types/comparison.h"
 #include "plan/meaning.h"
+#include "types/comparison.h"
 
 namespace kontor::bind::standard {
 
@@ -44,8 +44,9 @@ Expr wrapped(const Site& site, const Expr& value) {
 
 Expr unwrapped(const Expr& array) {
   return plan::meant_call({"ONLY ELEMENT", valuewise([type = array->type](const Row& row) {
-                              return members_of(row[0], type)[0];
-                            })}, {"only-element"}, array->type.at(0), {array});
+                             return members_of(row[0], type)[0];
+                           })},
+                          {"only-element"}, array->type.at(0), {array});
 }
 
 Expr count(const Site& site) {

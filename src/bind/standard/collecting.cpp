@@ -10,9 +10,9 @@
 #include "bind/operators.h"
 #include "bind/standard/arithmetic.h"
 #include "bind/standard/functions/call.h"
+#include "plan/meaning.h"
 #include "types/comparison.h"
 #include "types/hex.h"
-#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -83,14 +83,15 @@ Expr collected(const Site& site, const Expr& value, bool keeps_nulls) {
   Site joining = site;
   const std::vector<plan::SortKey> order = order_for(site);
   joining.distinct = site.distinct && order.empty();
-  const Expr joined = joining.emit(
-      plan::Function::join_text, string_type,
-      {plan::meant_call({keeps_nulls ? "MEMBER OR NULL" : "MEMBER", encode}, {"collected-value", {keeps_nulls}}, string_type, {value}),
-       plan::constant("", string_type)},
-      order);
+  const Expr joined =
+      joining.emit(plan::Function::join_text, string_type,
+                   {plan::meant_call({keeps_nulls ? "MEMBER OR NULL" : "MEMBER", encode},
+                                     {"collected-value", {keeps_nulls}}, string_type, {value}),
+                    plan::constant("", string_type)},
+                   order);
   const Expr all = plan::meant_call(
-      {"MEMBERS", rowwise([](Text digits) { return from_hex(digits).value() + end_of_members; })}, {"collected-values"},
-      array, {joined});
+      {"MEMBERS", rowwise([](Text digits) { return from_hex(digits).value() + end_of_members; })},
+      {"collected-values"}, array, {joined});
   return site.distinct && !joining.distinct ? call_function(site.binder, "ARRAY_DISTINCT", {all})
                                             : all;
 }

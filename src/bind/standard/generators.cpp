@@ -15,9 +15,9 @@
 #include "bind/operators.h"
 #include "bind/packed_rows.h"
 #include "bind/postgres/references.h"
+#include "plan/meaning.h"
 #include "types/json_text.h"
 #include "types/json_values.h"
-#include "plan/meaning.h"
 
 namespace kontor::bind::standard {
 
@@ -283,17 +283,22 @@ Generator generator_of(const Call& call, const Rows& rows, const std::string& de
 // The rows of a constant are packed already, in a form that only the kernels read.
 plan::Meaning count_meaning(const Expr& source) {
   if (source->constant() == nullptr) return {"generated-rows"};
-  return {.restated = [source](std::span<const Expr>) { return plan::constant(packed_row_count(source->constant()->text()), bigint_type); }};
+  return {.restated = [source](std::span<const Expr>) {
+    return plan::constant(packed_row_count(source->constant()->text()), bigint_type);
+  }};
 }
 
-plan::Meaning cell_meaning(const Expr& source, const Kernel& read, std::size_t place, const Type& type) {
+plan::Meaning cell_meaning(const Expr& source, const Kernel& read, std::size_t place,
+                           const Type& type) {
   if (source->constant() == nullptr) return {"generated-cell", {place}};
   return {.restated = [=](std::span<const Expr> given) {
     plan::Meaning listed{"listed-cell"};
     for (std::size_t row = 0; row < packed_row_count(source->constant()->text()); ++row) {
-      listed.parameters.push_back(evaluate(read, Row{*source->constant(), row}, std::array{bytes_type, bigint_type}, type));
+      listed.parameters.push_back(
+          evaluate(read, Row{*source->constant(), row}, std::array{bytes_type, bigint_type}, type));
     }
-    return plan::meant_call({"LISTED CELL", read}, std::move(listed), type, {given.begin(), given.end()});
+    return plan::meant_call({"LISTED CELL", read}, std::move(listed), type,
+                            {given.begin(), given.end()});
   }};
 }
 
@@ -367,13 +372,15 @@ plan::Rel generated(Binder& binder, const plan::Rel& rows, std::span<const Gener
                                               : Value();
       });
       cells.push_back(
-          {field.column, plan::meant_call({formatted("PACKED CELL {}", place), read}, cell_meaning(generator.source, read, place, field.column.type),
-                                           field.column.type, {source, plan::reference(index)})});
+          {field.column,
+           plan::meant_call({formatted("PACKED CELL {}", place), read},
+                            cell_meaning(generator.source, read, place, field.column.type),
+                            field.column.type, {source, plan::reference(index)})});
       ++place;
     }
     counts.push_back(plan::meant_call(
-        {"PACKED ROWS", rowwise([](Text packed) { return packed_row_count(packed); })}, count_meaning(generator.source), bigint_type,
-        {source}));
+        {"PACKED ROWS", rowwise([](Text packed) { return packed_row_count(packed); })},
+        count_meaning(generator.source), bigint_type, {source}));
   }
   const Expr count = counts.size() == 1 ? counts[0] : call_function(binder, "GREATEST", counts);
   return plan::computed(

@@ -37,7 +37,8 @@ VectorSet::VectorSet(std::span<const Type> types)
     : values_(vector_capacity * types.size()), validity_(values_.size() / 64) {
   for (std::size_t i = 0; i < types.size(); ++i) {
     const std::size_t first = i * vector_capacity;
-    vectors_.push_back({types[i].layout(), &values_[first], &validity_[first / 64], false, &arena_});
+    vectors_.push_back(
+        {types[i].layout(), &values_[first], &validity_[first / 64], false, &arena_});
   }
 }
 

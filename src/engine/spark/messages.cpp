@@ -32,7 +32,8 @@ class Protocol {
   }
 
   std::unique_ptr<Message> make(const std::string& type) {
-    return std::unique_ptr<Message>(factory_.GetPrototype(pool_.FindMessageTypeByName(type))->New());
+    return std::unique_ptr<Message>(
+        factory_.GetPrototype(pool_.FindMessageTypeByName(type))->New());
   }
 
  private:

@@ -14,7 +14,8 @@ namespace kontor::engine::spark {
 Manifest manifest_for(const plan::Storage& storage);
 
 // Returns the number of rows.
-std::int64_t write_table(Workplace& workplace, const plan::Write& write, const Execution& execution);
+std::int64_t write_table(Workplace& workplace, const plan::Write& write,
+                         const Execution& execution);
 
 // Merges the table's small files, if there are enough of them. With `is_thorough`, two are enough.
 void compact(Workplace& workplace, catalog::ObjectId table, const Execution& execution,

@@ -31,7 +31,8 @@ class WatermarkedLoad {
         origin_(name_key(formatted("{}/{}/{}", load.source.connection, join(load.source.table, "."),
                                    load.watermark))) {
     // Another query may have rows below the watermark, which a key makes it safe to look for.
-    if (!load.key.empty()) origin_ += digest_of(run.parameters.filled(join(load.source.table, ".") + load.source.query));
+    if (!load.key.empty())
+      origin_ += digest_of(run.parameters.filled(join(load.source.table, ".") + load.source.query));
   }
 
   std::int64_t run() {

@@ -37,7 +37,7 @@ std::unique_ptr<LoadedPackage> load(HostedTask& task) {
                 Run::max_depth);
   if (Survey* survey = caller.run.databases.survey)
     survey->children.push_back(std::filesystem::path(project->model.folder) / name);
-return std::make_unique<LoadedPackage>(caller.run, project, name, &task.container);
+  return std::make_unique<LoadedPackage>(caller.run, project, name, &task.container);
 }
 
 void pass_parameters(HostedTask& task, LoadedPackage& child) {

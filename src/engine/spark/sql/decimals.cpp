@@ -241,7 +241,8 @@ Sql postgres_quotient(const Node& node) {
   const Term left = as_decimal(node.arguments[0]);
   const Term right = as_decimal(node.arguments[1]);
   const auto leading = [](const Term& value) {
-    const Sql digits = filled("trim(LEADING '0' FROM translate(CAST(@0 AS STRING), '-.', ''))", {value.sql});
+    const Sql digits =
+        filled("trim(LEADING '0' FROM translate(CAST(@0 AS STRING), '-.', ''))", {value.sql});
     return let({digits, std::to_string(value.type.scale + 1)},
                "IF(@0 = '', array(0, 0), array(shiftright(length(@0) - @1, 2), "
                "CAST(rpad(@0, pmod(length(@0) - @1, 4) + 1, '0') AS INT)))");

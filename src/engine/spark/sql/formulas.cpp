@@ -22,13 +22,15 @@ const Formula* find_in(std::initializer_list<Formulas> families, std::string_vie
 }  // namespace
 
 const Formula* find_formula(const plan::Meaning& meaning) {
-  if (const Formula* own = find_in({operator_formulas(), package_formulas(), member_formulas()}, meaning.name))
+  if (const Formula* own =
+          find_in({operator_formulas(), package_formulas(), member_formulas()}, meaning.name))
     return own;
   if (meaning.rules.language == Language::tsql) {
     return find_in({tsql_text_formulas(), tsql_date_formulas(), tsql_number_formulas()},
                    meaning.name);
   }
-  return find_in({standard_text_formulas(), standard_date_formulas(), standard_number_formulas(), array_formulas()},
+  return find_in({standard_text_formulas(), standard_date_formulas(), standard_number_formulas(),
+                  array_formulas()},
                  meaning.name);
 }
 

@@ -60,7 +60,8 @@ Sql trimmed(const Node& node) {
 Sql joined(const Node& node) {
   std::vector<Sql> parts;
   if (node.meaning().name == "CONCAT") parts.emplace_back("''");
-  for (const Term& part : node.arguments) parts.push_back(part.type.is_nested() ? elements_of(part) : part.sql);
+  for (const Term& part : node.arguments)
+    parts.push_back(part.type.is_nested() ? elements_of(part) : part.sql);
   return formatted("concat_ws({})", join(parts, ", "));
 }
 
