@@ -13,10 +13,6 @@
 namespace kontor::jobs {
 namespace {
 
-Zone zone_of(const Project& project) {
-  return project.time_zone.empty() ? Zone::of_machine() : Zone::named(project.time_zone);
-}
-
 bool take(std::string_view& text, std::string_view start) {
   if (!text.starts_with(start)) return false;
   text.remove_prefix(start.size());
@@ -162,6 +158,10 @@ constexpr auto named_parts = std::to_array<Named>({{"date", "yyyymmdd", Unit::da
                                                    {"MINUTE", "mi", Unit::minute, false}});
 
 }  // namespace
+
+Zone zone_of(const Project& project) {
+  return project.time_zone.empty() ? Zone::of_machine() : Zone::named(project.time_zone);
+}
 
 std::int64_t length_of(Cycle cycle) {
   return cycle == Cycle::daily    ? ticks_per_day

@@ -7,12 +7,14 @@
 #include <string_view>
 
 #include "jobs/project/project.h"
+#include "types/zone.h"
 
 namespace kontor::jobs {
 
 // The start of the period whose data a run is about, in ticks of the project's own clock.
 using BusinessTime = std::int64_t;
 
+Zone zone_of(const Project& project);
 std::int64_t length_of(Cycle cycle);
 // Of a run that is due, or is started without a date, at this moment: the period before.
 BusinessTime business_time_at(const Project& project, std::int64_t utc_ticks);

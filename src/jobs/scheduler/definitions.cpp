@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "files/text_file.h"
+#include "jobs/project/dates.h"
 #include "jobs/scheduler/cron.h"
 #include "session/agent/msdb.h"
 #include "session/agent/timetable.h"
@@ -34,7 +35,7 @@ Trigger trigger_of(const Entry& entry, const Zone& zone) {
 }
 
 std::vector<Trigger> triggers_of(const Project& project) {
-  const Zone zone = project.time_zone.empty() ? Zone::of_machine() : Zone::named(project.time_zone);
+  const Zone zone = zone_of(project);
   std::vector<Trigger> triggers;
   triggers.reserve(project.schedules.size());
   for (const Schedule& schedule : project.schedules) {

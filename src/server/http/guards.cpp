@@ -1,12 +1,11 @@
 #include "server/http/guards.h"
 
 #include <algorithm>
-#include <array>
 
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
-#include <unistd.h>
 
+#include "base/machine.h"
 #include "base/text.h"
 
 namespace kontor::server::http {
@@ -20,12 +19,6 @@ bool is_address(int family, std::string_view text) {
 std::string_view without_port(std::string_view host) {
   const std::size_t last = host.find_last_not_of("0123456789");
   return last != host.npos && host[last] == ':' ? host.substr(0, last) : host;
-}
-
-std::string machine_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace
