@@ -28,6 +28,10 @@ Json relation_of(const FileSet& files) {
   source["options"]["__globPaths__"] = "false";
   if (!files.schema.empty()) source["schema"] = files.schema;
   for (const std::string& path : files.paths) source["paths"].push_back(location_of(path));
+  if (files.is_table) {
+    // With an id, the session remembers the files that it has looked up.
+    return {{"common", {{"plan_id", 1}}}, {"read", {{"data_source", std::move(source)}}}};
+  }
   // A hidden column cannot be reached through a name, unless it is selected here.
   Json relation;
   relation["project"]["input"]["read"]["data_source"] = std::move(source);

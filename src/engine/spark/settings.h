@@ -34,6 +34,8 @@ inline constexpr std::pair<std::string_view, std::string_view> session_settings[
     {"spark.sql.execution.arrow.useLargeVarTypes", "false"},
     // The files are named one by one, so a job to list them would only add its own delay.
     {"spark.sql.sources.parallelPartitionDiscovery.threshold", "100000"},
+    // Spark describes the plan anew after each stage, which is much of a short query's time.
+    {"spark.sql.ui.explainMode", "simple"},
     // Each report also tells the server whether Kontor is still there.
     {"spark.connect.progress.reportInterval", "500ms"},
 };

@@ -46,6 +46,8 @@ struct FileSet {
   // As in "a INT, b STRING". Empty to leave it to the reader.
   std::string schema;
   std::map<std::string, std::string> options;
+  // Whether they are Kontor's own, which never change, and no query reads their _metadata.
+  bool is_table = false;
 };
 
 // Makes the error from the text that the failing row gave.

@@ -15,6 +15,12 @@ constexpr std::int64_t few_rows = 50'000;
 // As Parquet. Spark cannot broadcast more than 8 GB in memory.
 constexpr std::uint64_t most_replicated_bytes = 256 << 20;
 
+FileSet set_of(const DataFiles& files, const std::string& schema) {
+  FileSet set{"parquet", {}, schema};
+  for (const DataFile& file : files) set.paths.push_back(file.path);
+  return set;
+}
+
 }  // namespace
 
 std::string real_path(const std::string& path) {
@@ -107,24 +113,19 @@ std::string Statement::files(const FileSet& files) {
 }
 
 std::string Statement::relation(const DataFiles& files, const std::string& schema) {
-  FileSet set{"parquet", {}, schema};
-  for (const DataFile& file : files) set.paths.push_back(file.path);
-  return this->files(set);
+  return this->files(set_of(files, schema));
 }
 
 std::string Statement::table(const DataFiles& files, const Columns& columns, bool is_replicated) {
   if (files.empty()) return empty_relation(columns);
-  const std::string name = relation(files, schema_of(columns));
-  std::string hint;
-  if (is_small_) {
-    // One partition meets every operator's needs, so nothing is shuffled.
-    hint = "/*+ COALESCE(1) */ ";
-  } else if (is_replicated && bytes_in(files) <= most_replicated_bytes) {
-    hint = formatted("/*+ BROADCAST({}) */ ", name);
-  }
-  std::vector<std::string> names;
-  for (const files::OutputColumn& column : columns) names.push_back(column.name);
-  return formatted("(SELECT {}{} FROM {})", hint, join(names, ", "), name);
+  FileSet set = set_of(files, schema_of(columns));
+  set.is_table = true;
+  std::string name = this->files(set);
+  // One partition meets every operator's needs, so nothing is shuffled.
+  if (is_small_) return formatted("(SELECT /*+ COALESCE(1) */ * FROM {})", name);
+  if (is_replicated && bytes_in(files) <= most_replicated_bytes)
+    return formatted("(SELECT /*+ BROADCAST({0}) */ * FROM {0})", name);
+  return name;
 }
 
 std::string Statement::stored(const plan::Storage& storage) {

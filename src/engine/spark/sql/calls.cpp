@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "engine/spark/sql/shapes.h"
+#include "plan/partial_groups.h"
 
 namespace kontor::engine::spark {
 namespace {
@@ -279,16 +280,6 @@ std::string grouping_clause(const plan::Aggregate& aggregate, std::span<const Sq
                    sets.empty() ? "" : formatted(" GROUPING SETS ({})", join(sets, ", ")));
 }
 
-bool follows_from_parts(const plan::Call& call) {
-  switch (call.function) {
-    case Function::count:
-    case Function::sum: return !call.distinct;
-    case Function::minimum:
-    case Function::maximum: return call.arguments.size() == 1;
-    default: return call.function == Function::grouping;
-  }
-}
-
 }  // namespace
 
 Projection::Projection(Select input, ExpressionWriter& expressions, int& last_name)
@@ -402,37 +393,18 @@ plan::Rel from_exact_groups(const plan::Aggregate& aggregate, int& last_id) {
   };
   if (std::ranges::none_of(aggregate.keys, needs_second_step) ||
       !std::ranges::all_of(aggregate.keys, is_key_of_value) ||
-      !std::ranges::all_of(aggregate.calls, follows_from_parts)) {
+      !std::ranges::all_of(aggregate.calls, plan::follows_from_parts)) {
     return nullptr;
   }
-  const auto column = [&](const Type& type) {
-    return plan::Column{plan::ColumnId{--last_id}, type};
-  };
   plan::Aggregate exact{aggregate.input};
   plan::Aggregate all = aggregate;
   for (plan::GroupKey& key : all.keys) {
     const bool is_own_key = key.key == key.value;
-    exact.keys.push_back({column(key.value->type), key.value, key.value});
+    exact.keys.push_back({plan::added_column(key.value->type, last_id), key.value, key.value});
     key.value = plan::reference(exact.keys.back().column);
     key.key = is_own_key ? key.value : plan::key(key.value, key.key->get<plan::Key>()->use);
   }
-  std::vector<plan::Computed> counts;
-  for (plan::Call& call : all.calls) {
-    if (call.function == Function::grouping) continue;
-    const Type type = call.column.type;
-    const bool is_sum = call.function == Function::sum;
-    plan::Call& part = exact.calls.emplace_back(call);
-    part.column = column(is_sum && type.is_integer() ? bigint_type : type);
-    call = {call.column, call.function, {plan::reference(part.column)}};
-    if (call.function != Function::count) continue;
-    const plan::Column total = column(type);
-    counts.push_back({std::exchange(call.column, total),
-                      plan::operation(plan::Op::coalesce, type,
-                                      {plan::reference(total), plan::constant(0, type)})});
-    call.function = Function::sum;
-  }
-  all.input = plan::relation(std::move(exact));
-  return plan::computed(plan::relation(std::move(all)), std::move(counts));
+  return plan::from_finer_groups(std::move(all), std::move(exact), last_id);
 }
 
 }  // namespace kontor::engine::spark

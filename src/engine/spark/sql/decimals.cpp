@@ -229,10 +229,13 @@ Sql calculated(const Node& node, Op op) {
 Sql rounded_quotient(const Node& node) {
   const Term left = as_decimal(node.arguments[0]);
   const Term right = as_decimal(node.arguments[1]);
-  if (native_result(Op::divide, left.type, right.type).type == node.type) {
-    return applied(Op::divide, left.sql, right.sql, node.is_lenient);
-  }
-  const Sql result = node.or_unusual(quotient(left, right, node.type, true));
+  const Type native = native_result(Op::divide, left.type, right.type).type;
+  if (native == node.type) return applied(Op::divide, left.sql, right.sql, node.is_lenient);
+  // Spark rounds its own quotient once, so that is right whenever it has the same scale.
+  const Sql result =
+      node.or_unusual(native.scale == node.type.scale
+                          ? try_cast(applied(Op::divide, left.sql, right.sql, true), node.type)
+                          : quotient(left, right, node.type, true));
   return node.is_lenient ? choose(right.sql + " = 0", "NULL", result) : result;
 }
 
