@@ -1,11 +1,12 @@
-// A lake table's new files, where an engine writes them itself.
+// The new files of a lake table or an export, where an engine writes them itself.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
-#include <vector>
 
 #include "types/lake_table.h"
+#include "types/text_format.h"
 #include "types/value.h"
 
 namespace kontor::engine {
@@ -19,11 +20,16 @@ struct WrittenFile {
 // The query has the layout's columns, and then any partition keys.
 struct FileOutput {
   const LakeLayout& layout;
-  // A local one that does not exist. The caller removes it.
+  // Gets each file that has rows, and must move or copy it. Those of one partition follow each
+  // other, in the rows' order.
+  std::function<void(const WrittenFile&)> take;
+  // Where to write: a local folder that does not exist, which the caller removes. Empty leaves the
+  // choice to the engine.
   std::string folder;
+  // For an export as text, in place of the layout's format.
+  const DelimitedFormat* delimited = nullptr;
 
-  // What the engine has written. Those of one partition follow each other, in the rows' order.
-  std::vector<WrittenFile> files;
+  // How many the engine has written.
   std::int64_t rows = 0;
 };
 

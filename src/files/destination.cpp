@@ -1,9 +1,12 @@
 #include "files/destination.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "base/error.h"
 #include "files/file_errors.h"
+#include "files/source_file.h"
 #include "files/stores/store.h"
 
 namespace kontor::files {
@@ -34,16 +37,43 @@ void Destination::require_absent(std::string_view location) const {
               without_secrets(location));
 }
 
-std::unique_ptr<FileSink> Destination::create(std::string_view location) {
+Place Destination::prepare(std::string_view location) {
   require_absent(location);
-  const Place place = mounts_.open(location);
+  Place place = mounts_.open(location);
   const std::shared_ptr<const Store> store = store_of(place);
   for (std::string& folder : store->make_folders_above(place.target)) {
     created_.push_back({store, std::move(folder), true});
   }
+  return place;
+}
+
+std::unique_ptr<FileSink> Destination::create(std::string_view location) {
+  const Place place = prepare(location);
+  const std::shared_ptr<const Store> store = store_of(place);
   std::unique_ptr<FileSink> sink = store->create(place.target, without_secrets(location));
   created_.push_back({store, place.target});
   return sink;
+}
+
+void Destination::take(const SourceFile& made, std::string_view location) {
+  if (const Place place = prepare(location); !place.is_remote) {
+    std::error_code elsewhere;
+    std::filesystem::create_hard_link(made.path, place.target, elsewhere);
+    if (!elsewhere) {
+      created_.push_back({local_store(), place.target});
+      return;
+    }
+  }
+  // A store, or another file system, needs the bytes.
+  const std::unique_ptr<FileSink> sink = create(location);
+  const std::unique_ptr<FileBytes> bytes = open_file(made);
+  std::string block;
+  for (std::uint64_t offset = 0; offset < made.size; offset += block.size()) {
+    block.resize(std::min<std::uint64_t>(made.size - offset, 1 << 20));
+    bytes->read(offset, block);
+    sink->write(block);
+  }
+  sink->finish();
 }
 
 std::unique_ptr<FileSink> replace_file(const std::string& path) {

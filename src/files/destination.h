@@ -28,6 +28,7 @@ class FileSink {
 enum class Presence : std::uint8_t { absent, file, empty_folder, folder };
 
 class Store;
+struct SourceFile;
 
 // The files that one statement writes. Unless keep() is called, the destructor removes them and the
 // folders that were made for them. For one thread at a time; it must outlive its sinks.
@@ -42,6 +43,8 @@ class Destination {
   void require_absent(std::string_view location) const;
   // Makes the folders above the file. Throws if the location exists.
   std::unique_ptr<FileSink> create(std::string_view location);
+  // The same for a local file that is already written, and that its owner then removes.
+  void take(const SourceFile& made, std::string_view location);
   void keep() { created_.clear(); }
 
  private:
@@ -52,6 +55,8 @@ class Destination {
   };
 
   std::shared_ptr<const Store> store_of(const Place& place) const;
+  // Makes the folders above it.
+  Place prepare(std::string_view location);
 
   Mounts mounts_;
   StoreCredential credential_;

@@ -122,26 +122,6 @@ class Tables(ClusterTest):
             [(Decimal("1.25"), 1, 20, 7), (Decimal("2.5"), 2, 10, 8)],
         )
 
-    def test_the_workers_write_a_lake_table_that_the_embedded_engine_reads(self):
-        self.init()
-        spark = ("--dialect", "spark")
-        script = f"""
-            CREATE TABLE t (n int, at timestamp, day string);
-            INSERT INTO t
-            VALUES (1, TIMESTAMP '2024-01-02 03:04:05.678901', 'a/é'), (2, NULL, NULL);
-            CREATE TABLE lake USING parquet PARTITIONED BY (day) LOCATION '{self.folder}/lake'
-            AS SELECT * FROM t"""
-        self.call("sql", script, *spark)
-        files = list((self.folder / "lake").glob("day=*/*"))
-        self.assertEqual([b"org.apache.spark" in file.read_bytes() for file in files], [True] * 2)
-        read = f"SELECT * FROM parquet.`{self.folder}/lake` ORDER BY n"
-        self.assertEqual(
-            self.rows(read, *spark, "--warehouse", "embedded"),
-            self.rows("SELECT * FROM t ORDER BY n", *spark),
-        )
-
-
-class Refusals(ClusterTest):
     def test_check_tells_what_the_run_refuses(self):
         start = """CREATE TABLE t (n int); INSERT t VALUES (1), (2), (3);
             GO

@@ -60,7 +60,7 @@ Json plan_of(const Job& job) {
                                         {"path", location_of(job.target->folder)},
                                         {"mode", "SAVE_MODE_ERROR_IF_EXISTS"},
                                         {"partitioning_columns", job.target->keys},
-                                        {"options", {{"compression", job.target->compression}}}};
+                                        {"options", job.target->options}};
   return plan;
 }
 

@@ -23,7 +23,8 @@ struct Target {
   // It must not exist.
   std::string folder;
   std::string format = "parquet";
-  std::string compression = "snappy";
+  // Those of Spark's writer.
+  std::map<std::string, std::string> options{{"compression", "snappy"}};
   // The columns that name the folders below it.
   std::vector<std::string> keys;
 };

@@ -28,6 +28,8 @@ inline constexpr std::pair<std::string_view, std::string_view> session_settings[
     {"spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"},
     {"spark.sql.parquet.writeLegacyFormat", "false"},
     {"spark.sql.legacy.parquet.nanosAsLong", "true"},
+    // A task writes one file, which starts with any header.
+    {"spark.sql.files.maxRecordsPerFile", "0"},
     // Only one attempt of a task may leave its files.
     {"mapreduce.fileoutputcommitter.algorithm.version", "1"},
     {"mapreduce.fileoutputcommitter.marksuccessfuljobs", "false"},

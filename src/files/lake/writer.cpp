@@ -67,10 +67,7 @@ class LakeTextWriter final : public Writer {
 
  private:
   Error unwritable(std::string_view text, std::string_view remedy) const {
-    return {errors::file_unwritable,
-            "Column {}: '{}' holds a separator or a line break, and would not read back. {}, or "
-            "store the table as Parquet or ORC.",
-            column_ != nullptr ? column_->name : "name", excerpt(text), remedy};
+    return splitting_value(column_ != nullptr ? column_->name : "name", text, remedy);
   }
 
   bool splits(std::string_view text) const {
@@ -142,6 +139,13 @@ std::unique_ptr<Writer> open_writer(const LakeLayout& layout, FileSink& sink) {
   return layout.format == LakeFormat::orc
              ? orc_writer(codec, std::move(columns), sink, layout.rules.zone)
              : parquet_writer(codec, std::move(columns), sink);
+}
+
+Error splitting_value(std::string_view column, std::string_view text, std::string_view remedy) {
+  return {errors::file_unwritable,
+          "Column {}: '{}' holds a separator or a line break, and would not read back. {}, or "
+          "store the table as Parquet or ORC.",
+          column, excerpt(text), remedy};
 }
 
 std::string extension_of(const LakeLayout& layout) {

@@ -32,11 +32,6 @@ class DryConnection final : public engine::Connection {
     engine::send_rows({&row, 1}, types, sink);
   }
   bool runs_kernels() const override { return !is_cluster_; }
-  bool write_files(const plan::Query& query, engine::FileOutput& /*output*/,
-                   const Execution& execution) override {
-    engine::rehearse_on_cluster(query, false, *this, execution);
-    return false;
-  }
   std::string explain(const plan::Query& query, const Execution& execution) override {
     if (is_cluster_) engine::rehearse_on_cluster(query, true, *this, execution);
     return "";

@@ -88,15 +88,15 @@ class PartitionWriter {
     if (runtime.engine->runs_kernels() || files::kind_of(table.root) != files::LocationKind::local)
       return std::nullopt;
     if (replacement_.only) rows.columns.resize(table.layout.columns.size());
-    engine::FileOutput output{table.layout, changes_.workshop()};
-    if (!runtime.write_files(without_nulls(std::move(rows)), output)) return std::nullopt;
-    for (const engine::WrittenFile& file : output.files) {
+    const auto take = [&](const engine::WrittenFile& file) {
       if (!replacement_.only && (partition_ == nullptr || file.keys != keys_)) enter(file.keys);
       const std::string name = changes_.new_name(files::lake::extension_of(table.layout));
       changes_.take(file.path, files::lake::below(writable_path(table, *partition_), name),
                     file.size);
       if (table.lists_files) partition_->files.push_back({name, file.size});
-    }
+    };
+    engine::FileOutput output{table.layout, take, changes_.workshop()};
+    if (!runtime.write_files(without_nulls(std::move(rows)), output)) return std::nullopt;
     return output.rows;
   }
 

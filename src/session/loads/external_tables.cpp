@@ -1,12 +1,22 @@
 #include "session/loads/external_tables.h"
 
+#include <fcntl.h>
+
+#include "engine/file_output.h"
 #include "files/file_errors.h"
+#include "files/source_file.h"
 #include "files/writers/writer.h"
 #include "session/lineage/recording.h"
 #include "session/loads/file_options.h"
+#include "session/private_file.h"
 
 namespace kontor::session::loads {
 namespace {
+
+bool has_zlib(const catalog::FileFormat& format) {
+  if (format.kind == FileKind::delimited) return format.delimited.compression == Compression::gzip;
+  return !format.codec.empty() && !format.codec.ends_with("SnappyCodec");
+}
 
 std::unique_ptr<files::Writer> open_writer(const catalog::FileFormat& format,
                                            std::vector<files::OutputColumn> columns,
@@ -14,15 +24,28 @@ std::unique_ptr<files::Writer> open_writer(const catalog::FileFormat& format,
   if (format.kind == FileKind::delimited) {
     return files::text_writer(format.delimited, std::move(columns), sink);
   }
-  const bool is_snappy = format.codec.empty() || format.codec.ends_with("SnappyCodec");
-  const files::Codec codec = is_snappy ? files::Codec::snappy : files::Codec::zlib;
+  const files::Codec codec = has_zlib(format) ? files::Codec::zlib : files::Codec::snappy;
   return format.kind == FileKind::orc ? files::orc_writer(codec, std::move(columns), sink)
                                       : files::parquet_writer(codec, std::move(columns), sink);
 }
 
 std::string_view extension_of(const catalog::FileFormat& format) {
   if (format.kind != FileKind::delimited) return format.kind == FileKind::orc ? "orc" : "parquet";
-  return format.delimited.compression == Compression::gzip ? "txt.gz" : "txt";
+  return has_zlib(format) ? "txt.gz" : "txt";
+}
+
+// Returns the number of rows, unless the engine leaves the writing to its caller.
+std::optional<std::int64_t> leave_to_engine(Runtime& runtime, const plan::Query& rows,
+                                            const catalog::Table& table,
+                                            const catalog::FileFormat& format,
+                                            std::function<void(const engine::WrittenFile&)> take) {
+  LakeLayout layout{.format = format.kind == FileKind::orc ? LakeFormat::orc : LakeFormat::parquet,
+                    .zlib = has_zlib(format)};
+  for (const catalog::Column& column : table.columns)
+    layout.columns.push_back({column.name, column.type});
+  engine::FileOutput output{layout, std::move(take)};
+  if (format.kind == FileKind::delimited) output.delimited = &format.delimited;
+  return runtime.write_files(rows, output) ? std::optional(output.rows) : std::nullopt;
 }
 
 }  // namespace
@@ -69,18 +92,33 @@ std::int64_t export_rows(Runtime& runtime, const catalog::Entry& external_table,
                 "Cannot export to '{}'. The location must be a new or empty folder.",
                 place.location);
   }
-  const std::unique_ptr<files::FileSink> sink = destination.create(formatted(
-      "{}{}QID{}_{}_0.{}", place.location, place.location.ends_with('/') ? "" : "/",
-      runtime.progress()->request, files::time_stamp(runtime.context.now), extension_of(format)));
+  int written = 0;
+  const auto next_location = [&] {
+    return formatted("{}{}QID{}_{}_{}.{}", place.location, place.location.ends_with('/') ? "" : "/",
+                     runtime.progress()->request, files::time_stamp(runtime.context.now), written++,
+                     extension_of(format));
+  };
+  const std::optional<std::int64_t> by_engine =
+      leave_to_engine(runtime, rows, table, format, [&](const engine::WrittenFile& file) {
+        OpenFile(file.path, O_RDONLY).flush();
+        destination.take({file.path, file.path, file.size}, next_location());
+      });
+  if (by_engine > 0) {
+    destination.keep();
+    return *by_engine;
+  }
+  // Even no rows have a file.
+  const std::unique_ptr<files::FileSink> sink = destination.create(next_location());
   std::vector<files::OutputColumn> columns;
   columns.reserve(table.columns.size());
   for (const catalog::Column& column : table.columns) columns.push_back({column.name, column.type});
   const std::unique_ptr<files::Writer> writer = open_writer(format, std::move(columns), *sink);
   std::int64_t count = 0;
-  runtime.query(rows, [&](std::span<const Vector> vectors, std::size_t size) {
-    writer->write(vectors, size);
-    count += static_cast<std::int64_t>(size);
-  });
+  if (!by_engine)
+    runtime.query(rows, [&](std::span<const Vector> vectors, std::size_t size) {
+      writer->write(vectors, size);
+      count += static_cast<std::int64_t>(size);
+    });
   writer->finish();
   runtime.cancellation.throw_if_requested();
   sink->finish();

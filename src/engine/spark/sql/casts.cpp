@@ -90,10 +90,6 @@ class CastWriter {
             seconds};
   }
 
-  static Sql timestamp_text(const Term& moment) {
-    return regex_replaced(moment_text(moment, 121), R"(\.?0*\z)", "");
-  }
-
   Sql spelled() const {
     constexpr Type finest = Type::scaled(TypeId::datetime2, 7);
     const bool is_spark = rules_.is_spark();
@@ -210,6 +206,10 @@ class CastWriter {
 };
 
 }  // namespace
+
+Sql timestamp_text(const Term& moment) {
+  return regex_replaced(moment_text(moment, 121), R"(\.?0*\z)", "");
+}
 
 Sql to_local(const Sql& utc_ticks, const Zone& zone) {
   return in_zone("from_utc_timestamp", utc_ticks, zone);

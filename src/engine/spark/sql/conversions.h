@@ -17,6 +17,9 @@ Sql standard_reading(const Sql& written, const Type& to, const ValueRules& rules
 // For text that gives NULL there: whether it is invalid.
 Sql is_no_standard_value(const Sql& text, const Type& to, const ValueRules& rules);
 
+// With no zeros at the end of its fraction.
+Sql timestamp_text(const Term& moment);
+
 // A clock in the zone at that instant, and the way back. Both are ticks.
 Sql to_local(const Sql& utc_ticks, const Zone& zone);
 Sql to_utc(const Sql& local_ticks, const Zone& zone);
