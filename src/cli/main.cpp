@@ -1,24 +1,21 @@
-// The program's arguments and exit status. This is the one file that includes CLI11, which is slow
-// to compile.
+// The options that all commands share, the choice of the command, and the exit status.
 #include <filesystem>
 #include <map>
 
 #include <CLI/CLI.hpp>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/backup_commands.h"
 #include "cli/build_command.h"
 #include "cli/check_command.h"
 #include "cli/cluster_commands.h"
+#include "cli/command_arguments.h"
 #include "cli/commands.h"
 #include "cli/dtexec_command.h"
 #include "cli/import_command.h"
-#include "cli/job_arguments.h"
 #include "cli/lineage_command.h"
 #include "cli/printer.h"
 #include "cli/serve_command.h"
-#include "files/format_file.h"
 #include "files/location.h"
 
 namespace kontor::cli {
@@ -63,15 +60,6 @@ std::pair<std::string, std::string> name_and_value(const char* option, const std
   return {setting.substr(0, split), setting.substr(split + 1)};
 }
 
-std::string unreadable(const std::string& path) {
-  std::error_code unknown;
-  const int cause = access(path.c_str(), R_OK) != 0                ? errno
-                    : std::filesystem::is_directory(path, unknown) ? EISDIR
-                                                                   : 0;
-  if (cause == 0) return "";
-  return formatted("cannot read '{}': {}", path, std::generic_category().message(cause));
-}
-
 class Arguments {
  public:
   Arguments() {
@@ -94,11 +82,10 @@ class Arguments {
         ->check(CLI::ExistingPath.description(""));
     check_->add_flag("--cluster", checks_for_cluster_, "Also what a Spark cluster cannot run");
     add_packages();
-    add_import();
-    add_build();
-    add_serve();
-    add_lineage();
-    add_scheduler_arguments(*serve_, serving_);
+    import_command_ = add_import_arguments(app_, import_);
+    build_ = add_build_arguments(app_, building_);
+    serve_ = add_serve_arguments(app_, serving_);
+    lineage_command_ = add_lineage_arguments(app_, lineage_);
     job_command_ = add_job_arguments(app_, job_);
     backup_ = app_.add_subcommand("backup", "Copy the warehouse, served or not, into a new folder");
     backup_->add_option("DIR", folder_, "A new or empty folder")->required()->type_name("");
@@ -186,182 +173,13 @@ class Arguments {
         ->check(unreadable);
   }
 
-  void add_import() {
-    import_command_ =
-        app_.add_subcommand("import", "Suggest column types, create the table and load it");
-    CLI::App& command = *import_command_;
-    files::suggest::Hints& hints = import_.hints;
-    const auto add_text = [&](const char* name, const char* form, const char* description,
-                              const auto& set) {
-      return command.add_option_function<std::string>(name, set, description)->type_name(form);
-    };
-    const auto add_row = [&](const char* name, std::optional<std::int64_t>& row,
-                             const char* description) {
-      return command.add_option(name, row, description)
-          ->type_name("N")
-          ->check(CLI::PositiveNumber.description(""));
-    };
-    command.add_option("PATH", import_.location, "A file, a folder or a pattern")
-        ->required()
-        ->type_name("");
-    command.add_option("--table", import_.table, "Named after the file by default")
-        ->type_name("NAME");
-    command.add_flag("--dry-run", import_.dry_run, "Only print the statements");
-    add_text("--separator", "TEXT", "Between fields; \\t is a tab",
-             [&](const std::string& text) { hints.separator = files::unescaped_mark(text); });
-    command.add_option("--quote", hints.quote, "Around fields; '' for none")->type_name("TEXT");
-    command.add_option("--encoding", hints.encoding, "As in windows-1252")->type_name("NAME");
-    command.add_option("--sheet", hints.sheet, "The first visible one by default")
-        ->type_name("NAME");
-    CLI::Option* header =
-        add_row("--header-row", hints.header_row, "The row that names the columns");
-    command.add_flag_callback(
-               "--no-header", [&] { hints.header_row = 0; }, "No row does")
-        ->excludes(header);
-    add_row("--first-row", hints.first_row, "The first row of data");
-    add_row("--last-row", hints.last_row, "The last row of data");
-    command.add_flag("--keep-empty-rows", hints.keep_empty_rows,
-                     "Load rows of empty fields as NULLs");
-    add_text("--null", "TEXT", "A text that means NULL; repeatable", [&](const std::string& text) {
-      hints.nulls.push_back(text);
-    })->trigger_on_parse();
-    static const std::map<std::string, DateOrder> orders{
-        {"mdy", DateOrder::mdy}, {"dmy", DateOrder::dmy}, {"ymd", DateOrder::ymd}};
-    add_text("--date-order", "ORDER", "dmy, mdy or ymd", [&](const std::string& name) {
-      hints.date_order = orders.at(name);
-    })->check(CLI::IsMember(orders).description(""));
-    add_text("--decimal", "MARK", "point or comma", [&](const std::string& name) {
-      hints.decimal_mark = name == "comma" ? ',' : '.';
-    })->check(CLI::IsMember({"point", "comma"}).description(""));
-  }
-
-  void add_build() {
-    build_ = app_.add_subcommand("build",
-                                 "Run a folder of tasks in the order of what they read and write");
-    jobs::BuildRequest& request = building_;
-    build_->add_option("DIR", request.folder, "The project")
-        ->required()
-        ->type_name("")
-        ->check(CLI::ExistingDirectory.description(""));
-    CLI::Option* from =
-        build_->add_option("--from", request.from, "The first business date of a backfill")
-            ->type_name("DATE");
-    CLI::Option* to =
-        build_->add_option("--to", request.to, "Its last one")->type_name("DATE")->needs(from);
-    from->needs(to);
-    build_
-        ->add_option_function<std::string>(
-            "--date", [&](const std::string& date) { request.from = request.to = date; },
-            "The business date; yesterday by default")
-        ->type_name("DATE")
-        ->excludes(from);
-    build_
-        ->add_option_function<std::string>(
-            "-s,--select", [&](const std::string& name) { request.select.push_back(name); },
-            "A task or a layer; +NAME adds its upstream and NAME+ its downstream")
-        ->type_name("NAME")
-        ->trigger_on_parse();
-    build_->add_flag("--plan", request.only_plans, "Only show what would run, and why");
-    build_->add_flag("--force", request.force, "Also run what has succeeded");
-    build_->add_flag("--append-again", request.append_again,
-                     "Let a task that only appends do so a second time");
-    const auto within = CLI::Range(1, jobs::BuildRequest::max_parallel).description("");
-    build_->add_option("--parallel", request.parallel, "Tasks at once")
-        ->type_name("N")
-        ->check(within)
-        ->capture_default_str();
-    build_->add_option("--parallel-dates", request.parallel_dates, "Dates at once")
-        ->type_name("N")
-        ->check(within)
-        ->capture_default_str();
-  }
-
-  void add_lineage() {
-    lineage_command_ = app_.add_subcommand("lineage", "Show the tables or columns that feed one");
-    lineage_command_->add_option("NAME", lineage_.name, "A table, a view, or a column of one")
-        ->required()
-        ->type_name("");
-    lineage_command_->add_flag("--downstream", lineage_.is_downstream,
-                               "Show what it feeds instead");
-    lineage_command_->add_option("--depth", lineage_.depth, "How many levels; all by default")
-        ->type_name("N")
-        ->check(CLI::PositiveNumber.description(""));
-    lineage_command_->add_flag("--mermaid", lineage_.as_mermaid, "Print a Mermaid flowchart");
-  }
-
-  void add_serve() {
-    serve_ =
-        app_.add_subcommand("serve", "Serve the warehouse to clients of SQL Server and PostgreSQL");
-    server::ServerOptions& server = serving_.server;
-    const auto add_number = [&](const char* name, int& number, int least, int most,
-                                const char* description) {
-      serve_->add_option(name, number, description)
-          ->type_name("N")
-          ->check(CLI::Range(least, most).description(""))
-          ->capture_default_str();
-    };
-    const auto add_seconds = [&](const char* name, std::chrono::seconds& time,
-                                 const char* description) {
-      serve_
-          ->add_option_function<int>(
-              name, [&time](int count) { time = std::chrono::seconds(count); }, description)
-          ->type_name("SECONDS")
-          ->check(CLI::PositiveNumber.description(""))
-          ->default_str(std::to_string(time.count()));
-    };
-    constexpr int last_port = 65'535;
-    serve_->add_option("--listen", server.listen, "0.0.0.0 or :: is every address")
-        ->type_name("ADDRESS")
-        ->capture_default_str();
-    add_number("--tds-port", server.tds_port, 0, last_port,
-               "For SQL Server's clients; 0 is any free one");
-    add_number("--pg-port", server.pg_port, 0, last_port,
-               "For PostgreSQL's clients; 0 is any free one");
-    add_number("--http-port", server.http_port, 0, last_port,
-               "For the web console; 0 is any free one");
-    serve_
-        ->add_option("--http-host", server.http_hosts, "A further name by which browsers reach it")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    CLI::Option* certificate = serve_
-                                   ->add_option("--tls-certificate", server.certificate_file,
-                                                "In PEM form; one is made by default")
-                                   ->type_name("FILE")
-                                   ->check(unreadable);
-    CLI::Option* key = serve_->add_option("--tls-key", server.key_file, "Its key")
-                           ->type_name("FILE")
-                           ->check(unreadable);
-    certificate->needs(key);
-    key->needs(certificate);
-    add_number("--slots", serving_.sharing.slots, 1, 100'000,
-               "The concurrency slots that requests share");
-    add_number("--max-connections", server.max_connections, 1, 10'000, "More are refused");
-    add_seconds("--idle-transaction-timeout", server.idle_transaction_timeout,
-                "Ends a session whose transaction runs nothing");
-    add_seconds("--stall-timeout", server.stall_timeout,
-                "Ends one that neither sends nor takes what is due");
-  }
-
   void add_init_and_move() {
     init_ = app_.add_subcommand("init", "Make a warehouse, here or on a Spark cluster");
     move_ = app_.add_subcommand("move", "Copy the warehouse to a cluster or back, and verify it");
     move_->add_option("DIR", folder_, "A new or empty folder for the new warehouse")
         ->required()
         ->type_name("");
-    for (CLI::App* command : {init_, move_}) {
-      CLI::Option* address =
-          command->add_option("--cluster", cluster_.address, "A Spark Connect server")
-              ->type_name("sc://HOST:PORT");
-      command->add_option("--storage", cluster_.storage, "A folder that all machines share")
-          ->type_name("DIR")
-          ->needs(address);
-      command
-          ->add_option("--cluster-certificate", cluster_.certificate_file,
-                       "The authority that TLS is to trust, in PEM form")
-          ->type_name("FILE")
-          ->check(unreadable)
-          ->needs(address);
-    }
+    for (CLI::App* command : {init_, move_}) add_cluster_arguments(*command, cluster_);
   }
 
   void add_session_options() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "jobs/order/mentions.h"
+#include "jobs/order/tracker.h"
 #include "session/standard/settings.h"
 #include "syntax/tsql/parser.h"
 
@@ -15,8 +15,6 @@ using syntax::Name;
 using syntax::ObjectKind;
 using syntax::Statement;
 
-constexpr int max_depth = 64;
-constexpr Use definition{.defines = true};
 constexpr Use removal{.drops = true, .empties = true};
 
 const syntax::TableReference* aliased(const syntax::TablePtr& table, std::string_view alias) {
@@ -33,105 +31,13 @@ std::string value_of(const standard::Properties& options, std::string_view name)
   return found != options.end() ? found->value : "";
 }
 
-class Walk {
+class Walk final : public Tracker {
  public:
-  Walk(Standpoint start, Directory& directory, Effects& effects, bool defines)
-      : here_(std::move(start)), directory_(directory), effects_(effects), defines_(defines) {}
-
-  void walk(std::span<const Statement> statements) {
-    for (const Statement& statement : statements) walk(statement);
-  }
-
-  void use(const Name& name, const Use& how) {
-    const Use& meant = how.reads && !reading_.reads ? reading_ : how;
-    if (name.parts.size() > 1 || name.empty() || !temporary_.contains(name_key(name.last())))
-      use(directory_.object(name, here_), meant);
-  }
+  using Tracker::Tracker;
 
  private:
-  void walk(const Statement& statement) {
-    statement_ = &statement;
+  void visit(const Statement& statement) override {
     std::visit([&](const auto& node) { on(node); }, statement.node);
-  }
-  void walk(const syntax::StatementPtr& statement) {
-    if (statement) walk(*statement);
-  }
-
-  Mentions mentions() {
-    Mentions walker;
-    walker.on_name = [this](const Name& name) { use(name, {.reads = true}); };
-    walker.on_modification = [this](const syntax::Modification& inner) { on(inner); };
-    return walker;
-  }
-  template <typename Part>
-  void read(const Part& part) {
-    mentions().walk(part);
-  }
-  // With each of the tables that it reads used in this way instead.
-  void as(const Use& how, const std::function<void()>& work) {
-    const Use before = std::exchange(reading_, how);
-    work();
-    reading_ = before;
-  }
-
-  void note(const std::string& name, const Use& how) {
-    if (name.empty()) return;
-    effects_.uses[name].add(how);
-    note(parent_of(name), {.needs = true});
-  }
-
-  void use(const std::string& name, const Use& how) {
-    if (name.empty()) return;
-    note(name, how);
-    const int kind = how.changes_rows() ? 2 : how.reads ? 1 : 0;
-    if (defines_ || how.alters || how.drops || depth_ == max_depth ||
-        !entered_.emplace(name, kind).second)
-      return;
-    ++depth_;
-    use(directory_.original(name), how);
-    if (const std::string schema = parent_of(name); directory_.is_imported(name))
-      note(schema + ".(imported)", {.needs = true});
-    if (const std::optional<Code> code = directory_.code(name); code && kind > 0) enter(*code, how);
-    if (how.changes_rows()) {
-      for (const Code& trigger : directory_.triggers(name)) enter(trigger, {.reads = true});
-    }
-    --depth_;
-  }
-
-  void enter(const Code& code, const Use& how) {
-    const Standpoint caller = std::exchange(here_, code.standpoint);
-    const auto visit = [&](const auto& node) {
-      if constexpr (requires {
-                      node.definition.size();
-                      node.query;
-                    })
-        as(how, [&] { read(node.query); });
-      if constexpr (requires {
-                      node.definition.size();
-                      node.body;
-                    })
-        as({.reads = true}, [&] { walk(node.body); });
-    };
-    std::visit(visit, code.statement->node);
-    here_ = caller;
-  }
-
-  std::string define(const Name& name, const Use& how = definition) {
-    std::string full = directory_.object(name, here_, true);
-    define_named(full, how);
-    return full;
-  }
-  void define_named(const std::string& name, const Use& how = definition) {
-    note(name, how);
-    if (defines_) directory_.define(name);
-  }
-  // In a module, short names are looked for in its own schema.
-  Code code_in(const std::string& name) const {
-    Code code{std::make_shared<const Statement>(*statement_), here_};
-    const std::string schema = parent_of(name);
-    if (here_.language == Language::tsql)
-      code.standpoint.schemas = {schema.substr(schema.find('.') + 1)};
-    return code;
   }
 
   // Of most statements, it is enough that the table which they name is there.
@@ -172,7 +78,7 @@ class Walk {
     return {.appends = !is_list, .logs = is_list};
   }
 
-  void on(const syntax::Modification& statement) {
+  void on(const syntax::Modification& statement) override {
     read(statement);
     if (const auto* insert = std::get_if<syntax::Insert>(&statement.action)) {
       if (insert->execute) on(*insert->execute);
@@ -473,17 +379,6 @@ class Walk {
   void on(const standard::Sequence& sequence) {
     for (const syntax::StatementPtr& statement : sequence.statements) walk(statement);
   }
-
-  Standpoint here_;
-  Directory& directory_;
-  Effects& effects_;
-  bool defines_;
-  const Statement* statement_ = nullptr;
-  Use reading_{.reads = true};
-  std::set<std::string> temporary_;
-  // Each with whether it was needed, read or written.
-  std::set<std::pair<std::string, int>> entered_;
-  int depth_ = 0;
 };
 
 }  // namespace
