@@ -6,6 +6,7 @@
 
 #include <sys/resource.h>
 
+#include "base/temporary_folder.h"
 #include "catalog/built_in.h"
 #include "cli/opening.h"
 #include "cli/printer.h"
@@ -84,6 +85,7 @@ void allow_more_files() {
 bool serve(Serving serving, const Options& options, Console& console,
            const Supervisor& supervisor) {
   allow_more_files();
+  TemporaryFolder::remove_abandoned();
   const std::unique_ptr<session::Warehouse> warehouse =
       open_to_serve(options, serving.sharing, console, supervisor);
   if (!provide_password(*warehouse, options, console)) return false;

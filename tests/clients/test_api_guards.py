@@ -234,6 +234,19 @@ class BadInput(ConsoleTest):
         too_long = {"Content_Length": str(3 << 30)}
         self.refused(413, "", self.admin.call, "POST", "uploads?name=a.csv", b"", **too_long)
 
+    def test_a_server_removes_only_the_uploads_of_a_killed_one(self):
+        temporary = self.folder / "temporary"
+        temporary.mkdir()
+        self.environment["TMPDIR"] = str(temporary)
+        for name in ("killed", "running"):
+            self.server.kill()
+            self.server.wait()
+            self.serve()
+            self.admin.call("POST", "uploads?name=a.csv", name.encode())
+        self.serve("--warehouse", "other")
+        left = [file.read_text() for file in temporary.rglob("*") if file.is_file()]
+        self.assertEqual(left, ["running"])
+
     def test_no_value_makes_an_endpoint_fail_within(self):
         self.admin.rows("CREATE TABLE t (n int)")
         self.write("shop/a.sql", "SELECT 1")

@@ -1,11 +1,10 @@
 // The engine computes some nodes natively, and the binder computes all of them with kernels. Both
 // must give the same value, or both an error, for every pair of types.
-#include <cstdlib>
-#include <filesystem>
 #include <random>
 
 #include <gtest/gtest.h>
 
+#include "base/temporary_folder.h"
 #include "engine/engine.h"
 #include "types/arithmetic.h"
 #include "types/display.h"
@@ -49,17 +48,6 @@ const std::vector<std::pair<Type, std::string>> others{
 
 class Agreement : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_NE(mkdtemp(folder_.data()), nullptr);
-    engine_ = engine::open_embedded(folder_, {});
-    connection_ = engine_->connect();
-  }
-  void TearDown() override {
-    connection_.reset();
-    engine_.reset();
-    std::filesystem::remove_all(folder_);
-  }
-
   // Of any magnitude that the type holds.
   Expr number(const Type& type) {
     const Int128 wide = (static_cast<Int128>(random_() >> 1U) << 64U) + random_();
@@ -98,12 +86,12 @@ class Agreement : public testing::Test {
 
  private:
   std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): the test must repeat.
-  std::string folder_ = std::filesystem::temp_directory_path() / "kontor-engine-XXXXXX";
+  TemporaryFolder folder_;
   files::Mounts mounts_;
   files::LoadProgress progress_;
   Cancellation cancellation_;
-  std::unique_ptr<engine::Engine> engine_;
-  std::unique_ptr<engine::Connection> connection_;
+  std::unique_ptr<engine::Engine> engine_ = engine::open_embedded(folder_.path, {});
+  std::unique_ptr<engine::Connection> connection_ = engine_->connect();
 };
 
 TEST_F(Agreement, OnConversions) {

@@ -308,7 +308,7 @@ void expect_agreement(const Load& actual, const Load& expected, const DelimitedR
 }
 
 TEST(Agreement, WhereverBordersFall) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   int failed_loads = 0;
   constexpr int cases = 600;
   for (int seed = 0; seed < cases && !HasFailure(); ++seed) {
@@ -362,7 +362,7 @@ TEST(Agreement, WhereverBordersFall) {
 }
 
 TEST(Agreement, OnTheValuesOfEveryType) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   Generator random(1);
   for (const Sample& sample : samples) {
     for (const DateOrder order : {DateOrder::mdy, DateOrder::dmy, DateOrder::ydm}) {

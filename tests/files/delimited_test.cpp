@@ -129,7 +129,7 @@ TEST(Delimited, FollowsTheRulesOfFiles) {
       {"", "!'YYYY' is none of", {.date_pattern = "YYYY-MM-dd"}},
       {"", "!tt needs", {.date_pattern = "HH:mm tt"}},
   };
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   for (const Case& test : cases) {
     SCOPED_TRACE(test.content.substr(0, 50));
     DelimitedRequest request{{folder.write(test.name, test.content)}, test.format, id_and_name};
@@ -213,7 +213,7 @@ TEST(Delimited, FollowsTheRulesOfValues) {
       {time, "", "00:00:00", defaults},
       {date_type, "x", "!not a valid date", defaults},
   };
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   for (const Case& test : cases) {
     SCOPED_TRACE(name_of(test.type) + " " + test.field);
     const SourceFile file = folder.write("data.csv", test.field + '\n');
@@ -242,7 +242,7 @@ TEST(Delimited, AppliesTheRejectPolicy) {
       {quarter + repeated(bad, 75) + repeated(good, 999), {30, 100}, "100 of the first 200 rows"},
       {good + bad, {30, 100}, "1 of the first 2 rows are bad, and the limit is 30%"},
   };
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   for (const Case& test : cases) {
     const Load result = load({{folder.write("data.csv", test.content)},
                               csv,
@@ -262,7 +262,7 @@ TEST(Delimited, AppliesTheRejectPolicy) {
 }
 
 TEST(Delimited, NamesTheFirstBadRowThoughALaterOneIsFoundFirst) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const SourceFile file = folder.write("data.csv", numbered_rows(0, 4999) + "x,a\ny,a\n");
   for (std::uint32_t seed = 1; seed < 9; ++seed) {
     const Load result =
@@ -272,7 +272,7 @@ TEST(Delimited, NamesTheFirstBadRowThoughALaterOneIsFoundFirst) {
 }
 
 TEST(Delimited, FillsBatchesAndVectorsAcrossFiles) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   DelimitedRequest request{{}, csv, id_and_name, {}, {.batch_rows = 4096}};
   // More files than a process usually may hold open.
   for (int i = 0; i < 1500; ++i) {
@@ -286,7 +286,7 @@ TEST(Delimited, FillsBatchesAndVectorsAcrossFiles) {
 }
 
 TEST(Delimited, ReportsEachFile) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::vector files{folder.write("a.gz", gzipped(numbered_rows(0, 99))),
                           folder.write("b.csv", "x,a"), folder.write("c.csv", "1,a")};
   const Load result = load({files, csv, id_and_name});
@@ -299,13 +299,13 @@ TEST(Delimited, ReportsEachFile) {
 }
 
 TEST(Delimited, DoesNotJoinACharacterFromTwoFiles) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::vector files{folder.write("a.csv", "\xC3"), folder.write("b.csv", "\xAB")};
   EXPECT_EQ(load({files, csv, {id_and_name[1]}, {9}}).totals.rows_rejected, 2U);
 }
 
 TEST(Delimited, FailsForAFileThatShrinksOrVanishes) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const SourceFile file = folder.write("data.csv", numbered_rows(0, 1000));
   std::filesystem::resize_file(file.path, 100);
   expect_outcome(outcome_of({{file}, csv, id_and_name}), "!The file shrank");
@@ -314,7 +314,7 @@ TEST(Delimited, FailsForAFileThatShrinksOrVanishes) {
 }
 
 TEST(Delimited, LimitsTheSizeOfARow) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::vector<FileColumn> column{{"text", Type::varchar(Type::unlimited)}};
   const std::string longest(ReaderTuning().max_row_bytes, 'a');
   const Load fitting = load({{folder.write("data.csv", longest + '\n')}, csv, column});
@@ -328,7 +328,7 @@ TEST(Delimited, LimitsTheSizeOfARow) {
 }
 
 TEST(Delimited, StopsWhenCancelled) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   Cancellation cancellation;
   cancellation.request();
   const Load result = load({{folder.write("data.csv", "1,a")}, csv, id_and_name}, {}, cancellation);

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 TEST(Destination, ShowsAFileOnlyOnceItIsFinished) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   Mounts mounts;
   mounts.add("s3://box", folder.path());
   {
@@ -34,7 +34,7 @@ TEST(Destination, ShowsAFileOnlyOnceItIsFinished) {
 }
 
 TEST(Destination, RemovesWhatItMadeAndNothingElse) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::string old = folder.write("old.txt", "old").path;
   {
     Destination destination({});
@@ -49,7 +49,7 @@ TEST(Destination, RemovesWhatItMadeAndNothingElse) {
 }
 
 TEST(Destination, ReplacesAFileWholeOrNotAtAll) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::string path = folder.write("a.txt", "old").path;
   const std::string link = folder.path() + "/link";
   fs::create_symlink(path, link);

@@ -26,7 +26,7 @@ void expect_errors(const std::vector<Case>& cases, const auto& action) {
 }
 
 TEST(Mounts, MapWholeSegmentsOfTheLongestPrefix) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   folder.write("Sub/Größe.csv", "");
   Mounts mounts;
   mounts.add("https://host.example/box/deep/", "/deep");
@@ -61,7 +61,7 @@ TEST(Mounts, MapWholeSegmentsOfTheLongestPrefix) {
 }
 
 TEST(Listing, FindsVisibleFilesInOrder) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   for (const char* name : {"b.csv", "a.txt", "_SUCCESS", ".b.csv", "sub/c.csv", "sub/D.CSV",
                            "_old/e.csv", "odd/[*].txt"}) {
     folder.write(name, name);
@@ -105,7 +105,7 @@ TEST(Listing, FindsVisibleFilesInOrder) {
 }
 
 TEST(TextFile, IsUtf8OrMarkedUtf16) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const auto read = [&](const std::string& bytes) {
     return read_text_file(folder.write("a.sql", bytes).path);
   };

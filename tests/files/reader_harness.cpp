@@ -134,17 +134,8 @@ Load load_other(const std::vector<SourceFile>& files, const FileRequest& request
 
 }  // namespace
 
-TemporaryFolder::TemporaryFolder() : path_(fs::temp_directory_path() / "kontor-files-XXXXXX") {
-  EXPECT_NE(mkdtemp(path_.data()), nullptr);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
-SourceFile TemporaryFolder::write(const std::string& name, std::string_view content) const {
-  const fs::path file = fs::path(path_) / name;
+SourceFile FolderOfFiles::write(const std::string& name, std::string_view content) const {
+  const fs::path file = fs::path(path()) / name;
   fs::create_directories(file.parent_path());
   // Writing over a file makes some file systems flush it.
   fs::remove(file);
@@ -180,7 +171,7 @@ Load load_by_cells(const DelimitedRequest& request) {
 }
 
 Load round_trip(const std::vector<Row>& rows, const FileColumn& column, FileKind kind) {
-  const TemporaryFolder folder;
+  const FolderOfFiles folder;
   const std::string path = folder.path() + "/rows";
   const DelimitedFormat format{.quote = "\""};
   const std::vector<OutputColumn> columns{{column.name, column.type}};

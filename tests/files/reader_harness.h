@@ -6,24 +6,20 @@
 #include <string_view>
 #include <vector>
 
+#include "base/temporary_folder.h"
 #include "files/delimited.h"
 #include "types/value.h"
 
 namespace kontor::files {
 
-class TemporaryFolder {
+class FolderOfFiles {
  public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return folder_.path; }
   // The file's location is its name.
   SourceFile write(const std::string& name, std::string_view content) const;
 
  private:
-  std::string path_;
+  TemporaryFolder folder_;
 };
 
 std::string gzipped(std::string_view content);

@@ -8,9 +8,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/temporary_folder.h"
 #include "base/text.h"
 #include "jobs/moments.h"
-#include "runner/scratch_folder.h"
 
 namespace kontor::testing {
 namespace {
@@ -124,9 +124,9 @@ class Scheduled : public ::testing::Test {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 
-  ScratchFolder scratch;
-  const std::string project = scratch.path() + "/project";
-  session::Warehouse warehouse{scratch.path() + "/warehouse", {}, session::Sharing()};
+  TemporaryFolder scratch;
+  const std::string project = scratch.path + "/project";
+  session::Warehouse warehouse{scratch.path + "/warehouse", {}, session::Sharing()};
   std::atomic<std::int64_t> now = 0;
   std::optional<jobs::Scheduler> scheduler;
 };

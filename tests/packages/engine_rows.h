@@ -1,9 +1,7 @@
 // Runs attempts on the real engine, over rows that it cannot compute ahead.
 #pragma once
 
-#include <cstdlib>
-#include <filesystem>
-
+#include "base/temporary_folder.h"
 #include "engine/engine.h"
 #include "packages/values/conversions.h"
 
@@ -11,18 +9,6 @@ namespace kontor::packages {
 
 class EngineRows {
  public:
-  EngineRows() {
-    if (mkdtemp(folder_.data()) == nullptr) throw Error(errors::storage, "No folder for the test.");
-    engine_ = engine::open_embedded(folder_, {});
-    connection_ = engine_->connect();
-  }
-  ~EngineRows() {
-    connection_.reset();
-    engine_.reset();
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-
   static plan::Column column(std::size_t index, const DataType& type) {
     return {plan::ColumnId{static_cast<int>(index) + 10}, type.held_as()};
   }
@@ -58,12 +44,12 @@ class EngineRows {
   }
 
  private:
-  std::string folder_ = std::filesystem::temp_directory_path() / "kontor-values-XXXXXX";
+  TemporaryFolder folder_;
   files::Mounts mounts_;
   files::LoadProgress progress_;
   Cancellation cancellation_;
-  std::unique_ptr<engine::Engine> engine_;
-  std::unique_ptr<engine::Connection> connection_;
+  std::unique_ptr<engine::Engine> engine_ = engine::open_embedded(folder_.path, {});
+  std::unique_ptr<engine::Connection> connection_ = engine_->connect();
 };
 
 }  // namespace kontor::packages

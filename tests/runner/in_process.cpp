@@ -1,5 +1,5 @@
+#include "base/temporary_folder.h"
 #include "runner/recorder.h"
-#include "runner/scratch_folder.h"
 #include "session/relocation.h"
 
 namespace kontor::testing {
@@ -9,7 +9,7 @@ class InProcess final : public Server {
  public:
   explicit InProcess(const std::string& cluster) {
     if (!cluster.empty())
-      session::make_warehouse(scratch_.path() + "/warehouse", engine::Cluster{cluster}, {});
+      session::make_warehouse(scratch_.path + "/warehouse", engine::Cluster{cluster}, {});
     std::filesystem::create_directory(data_folder());
     restart();
   }
@@ -22,11 +22,11 @@ class InProcess final : public Server {
     return recorded(std::make_unique<session::Session>(warehouse_.value(), std::move(options)));
   }
 
-  void restart() override { warehouse_.emplace(scratch_.path() + "/warehouse", engine::Limits{}); }
-  std::string data_folder() const override { return scratch_.path() + "/data"; }
+  void restart() override { warehouse_.emplace(scratch_.path + "/warehouse", engine::Limits{}); }
+  std::string data_folder() const override { return scratch_.path + "/data"; }
 
  private:
-  ScratchFolder scratch_;
+  TemporaryFolder scratch_;
   std::optional<session::Warehouse> warehouse_;
 };
 

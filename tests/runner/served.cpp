@@ -1,7 +1,7 @@
 #include <thread>
 
+#include "base/temporary_folder.h"
 #include "runner/recorder.h"
-#include "runner/scratch_folder.h"
 #include "runner/wire_clients.h"
 #include "server/local/client.h"
 #include "server/server.h"
@@ -46,17 +46,17 @@ class Served final : public Server {
 
   void restart() override {
     server_.reset();
-    warehouse_.emplace(scratch_.path() + "/warehouse", engine::Limits{}, session::Sharing{});
+    warehouse_.emplace(scratch_.path + "/warehouse", engine::Limits{}, session::Sharing{});
     server::ServerOptions options{
         .tds_port = 0, .pg_port = 0, .http_port = 0, .proofs = same_for_all};
     for (const std::string_view prefix : mounted_prefixes)
       options.mounts.add(prefix, data_folder());
     server_.emplace(*warehouse_, std::move(options));
   }
-  std::string data_folder() const override { return scratch_.path() + "/data"; }
+  std::string data_folder() const override { return scratch_.path + "/data"; }
 
  private:
-  ScratchFolder scratch_;
+  TemporaryFolder scratch_;
   std::optional<session::Warehouse> warehouse_;
   std::optional<server::Server> server_;
 };

@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/temporary_folder.h"
+
 namespace kontor::session {
 namespace {
 
@@ -14,18 +16,14 @@ namespace fs = std::filesystem;
 
 class RequestLogTest : public testing::Test {
  protected:
-  RequestLogTest() : folder(fs::temp_directory_path() / "kontor-log-XXXXXX") {
-    if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("no scratch folder");
-  }
-  ~RequestLogTest() override { fs::remove_all(folder); }
-
   static void complete(RequestLog& log, std::string command) {
     log.end(*log.begin({51, "sa", 5, std::move(command)}), nullptr);
   }
 
   fs::path file() const { return fs::path(folder) / "requests.sqlite"; }
 
-  std::string folder;
+  TemporaryFolder temporary;
+  std::string folder = temporary.path;
 };
 
 TEST_F(RequestLogTest, OutlivesItsProcessAndFailsWhatWasLeftRunning) {

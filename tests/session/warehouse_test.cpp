@@ -8,6 +8,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/temporary_folder.h"
 #include "session/session.h"
 
 namespace kontor::session {
@@ -29,13 +30,6 @@ class FirstError final : public Output {
 
 class WarehouseFolder : public testing::Test {
  protected:
-  WarehouseFolder() {
-    std::string pattern = fs::temp_directory_path() / "kontor-test-XXXXXX";
-    root = mkdtemp(pattern.data());
-    folder = root / "warehouse";
-  }
-  ~WarehouseFolder() override { fs::remove_all(root); }
-
   // The number of the first error, or 0.
   int run(std::string_view batch) const {
     Warehouse warehouse(folder, {});
@@ -77,8 +71,9 @@ class WarehouseFolder : public testing::Test {
     EXPECT_TRUE(before == std::pair(contents(), fs::status(folder).permissions()));
   }
 
-  fs::path root;
-  fs::path folder;
+  TemporaryFolder temporary;
+  fs::path root = temporary.path;
+  fs::path folder = root / "warehouse";
 };
 
 TEST_F(WarehouseFolder, IsPrivateAndHoldsNoSecretInTheClear) {

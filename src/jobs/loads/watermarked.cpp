@@ -96,6 +96,7 @@ class WatermarkedLoad {
   void remember(const Target& target, const std::optional<Watermark>& last) {
     Watermark next = highest_in("#source");
     if (next.value.value.is_null()) return;
+    // A look_back that does not suit the type must fail the first load, and not only the next.
     looking_back(next.value);
     if (last &&
         session_.value("SELECT IIF(@p1 < @p2, 1, 0)", {next.value, last->value}).value == Value(1))

@@ -6,14 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include "base/temporary_folder.h"
 #include "session/digest.h"
 #include "session/private_file.h"
-#include "session/temporary_folder.h"
 
 namespace kontor::server::http {
 
 using session::digest_of;
-using session::TemporaryFolder;
 
 // What all scratch files of a server take together.
 struct ScratchSpace {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/temporary_folder.h"
 #include "session/check/dry_connection.h"
 #include "session/session.h"
-#include "session/temporary_folder.h"
 #include "session/warehouse.h"
 #include "syntax/tsql/script.h"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace kontor::session {
+namespace kontor {
 
 class TemporaryFolder {
  public:
@@ -13,7 +13,14 @@ class TemporaryFolder {
   // Removes it with all that it holds.
   ~TemporaryFolder();
 
+  // Removes those that this user's killed processes have left.
+  static void remove_abandoned();
+
   const std::string path;
+
+ private:
+  // Holds a lock for as long as the folder is in use.
+  int descriptor_;
 };
 
-}  // namespace kontor::session
+}  // namespace kontor
