@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,7 +30,9 @@ int open_folder(const fs::path& path) {
 }  // namespace
 
 TemporaryFolder::TemporaryFolder() : path(new_folder()), descriptor_(open_folder(path)) {
-  flock(descriptor_, LOCK_SH);
+  // Not flock(), which a warehouse in this folder takes.
+  struct flock lock{.l_type = F_RDLCK};
+  fcntl(descriptor_, F_OFD_SETLK, &lock);
 }
 
 TemporaryFolder::~TemporaryFolder() {
@@ -46,9 +47,11 @@ void TemporaryFolder::remove_abandoned() {
     if (!found.filename().string().starts_with(prefix)) continue;
     const int descriptor = open_folder(found);
     struct stat status{};
+    struct flock rival{.l_type = F_WRLCK};
     // An empty one may be so new that its maker has not locked it yet.
     if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() &&
-        flock(descriptor, LOCK_EX | LOCK_NB) == 0 && !fs::is_empty(found, ignored))
+        fcntl(descriptor, F_OFD_GETLK, &rival) == 0 && rival.l_type == F_UNLCK &&
+        !fs::is_empty(found, ignored))
       fs::remove_all(found, ignored);
     close(descriptor);
   }

@@ -2,6 +2,7 @@
 #include "jobs/scheduler/scheduler.h"
 
 #include <atomic>
+#include <filesystem>
 #include <fstream>
 #include <ranges>
 #include <thread>

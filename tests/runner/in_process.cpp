@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "base/temporary_folder.h"
 #include "runner/recorder.h"
 #include "session/relocation.h"
