@@ -5,6 +5,7 @@ ENVIRONMENT := $(TOOLCHAIN)/env
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
 PRESET ?= release
 PREFIX ?= /usr/local
+SANITIZERS ?= sanitize threads
 FUZZER ?= sql
 FUZZ_SECONDS ?= 600
 export PATH := $(ENVIRONMENT)/bin:$(PATH)
@@ -63,8 +64,13 @@ install: all
 soak: all $(CLIENTS)
 	KONTOR_CROWD_SECONDS=300 ctest --preset $(PRESET) --tests-regex served_crowd --verbose
 
+# The tests kill some programs and expect others to fail, so a report counts by itself.
 sanitize:
-	$(MAKE) test PRESET=sanitize
+	for preset in $(SANITIZERS); do \
+	  rm -f build/$$preset/report.*; \
+	  $(MAKE) test PRESET=$$preset; status=$$?; \
+	  ! cat build/$$preset/report.* 2>/dev/null && test $$status = 0 || exit 1; \
+	done
 
 # FUZZER is sql, reader, tds or postgres. Each test record of tests/sql is a seed of the first.
 fuzz: $(INSTALLED)

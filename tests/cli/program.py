@@ -17,6 +17,8 @@ from pathlib import Path
 PROGRAM = Path(os.environ["KONTOR"]).resolve()
 # In seconds. It only keeps a broken program from hanging the tests.
 PATIENCE = 120
+# A sanitizer keeps records of its own beside all that the program allocates.
+MEMORY_FACTOR = 5 if {"ASAN_OPTIONS", "TSAN_OPTIONS"} & os.environ.keys() else 1
 FOREVER = "WHILE 1 = 1 WAITFOR DELAY '00:00:01'"
 
 

@@ -4,11 +4,11 @@ import gzip
 import os
 import random
 
-from program import ProgramTest
+from program import MEMORY_FACTOR, ProgramTest
 from workbook import workbook
 
 MEGABYTE = 1 << 20
-MOST_MEMORY = 700 * MEGABYTE
+MOST_MEMORY = 700 * MEGABYTE * MEMORY_FACTOR
 
 
 class Limits(ProgramTest):

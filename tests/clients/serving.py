@@ -14,7 +14,7 @@ import pymssql
 import pyodbc
 
 sys.path.append(str(Path(__file__).parent.parent / "cli"))
-from program import FOREVER, PATIENCE, ProgramTest, Stream  # noqa: E402, F401
+from program import FOREVER, MEMORY_FACTOR, PATIENCE, ProgramTest, Stream  # noqa: E402, F401
 
 CLIENTS = Path(sys.prefix)
 TOOLCHAIN = CLIENTS.parent

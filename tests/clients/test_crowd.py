@@ -7,7 +7,7 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from serving import ServerTest, fetch, scalar
+from serving import MEMORY_FACTOR, ServerTest, fetch, scalar
 
 SECONDS = int(os.environ.get("KONTOR_CROWD_SECONDS", "10"))
 CONNECTIONS = 100
@@ -145,7 +145,7 @@ class Crowd(ServerTest):
             f"{total('requests')} requests, {total('rows')} rows; at most "
             f"{most_memory >> 20} MB of memory and {most_disk >> 20} MB of disk"
         )
-        self.assertLess(most_memory, 3 * MEMORY)
+        self.assertLess(most_memory, 3 * MEMORY * MEMORY_FACTOR)
         self.assertLess(most_disk, 400_000_000 + 20 * total("rows"))
 
     def test_a_second_connection_sees_a_load_advance(self):

@@ -39,9 +39,9 @@ class WatermarkedLoad {
     std::optional<Target> target;
     if (session_.table(load_.target)) target.emplace(session_, load_.target);
     const std::optional<Watermark> last = target ? recall(*target) : std::nullopt;
-    const Names columns = stage_source(
-        run_, load_.source,
-        last ? std::optional(Bound{load_.watermark, looking_back(last->value)}) : std::nullopt);
+    std::optional<Bound> bound;
+    if (last) bound = {load_.watermark, looking_back(last->value)};
+    const Names columns = stage_source(run_, load_.source, bound);
     require_columns(columns, {load_.watermark}, "watermark");
     require_columns(columns, load_.key, "key");
     if (!target) {
