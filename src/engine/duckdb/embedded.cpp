@@ -1,6 +1,5 @@
 // The embedded engine: DuckDB, on one file of the warehouse's folder.
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <type_traits>
 
@@ -9,7 +8,8 @@
 
 #include "base/text.h"
 #include "engine/duckdb/errors.h"
-#include "engine/duckdb/extension.h"
+#include "engine/duckdb/held_rows.h"
+#include "engine/duckdb/links.h"
 #include "engine/duckdb/safeguard.h"
 #include "engine/duckdb/sql_statements.h"
 #include "engine/duckdb/sql_values.h"
@@ -18,38 +18,22 @@
 namespace kontor::engine {
 namespace {
 
+using duck::Handle;
+using duck::Prepared;
+using duck::Result;
 using duck::Statement;
-
-template <typename T, auto destroy>
-class Handle {
- public:
-  Handle() = default;
-  explicit Handle(T raw) : raw_(raw) {}
-  Handle(Handle&& other) noexcept : raw_(std::exchange(other.raw_, T{})) {}
-  Handle& operator=(Handle&&) = delete;
-  ~Handle() { destroy(&raw_); }
-
-  T get() const { return raw_; }
-  T* address() { return &raw_; }
-
- private:
-  T raw_{};
-};
-
-using Prepared = Handle<duckdb_prepared_statement, duckdb_destroy_prepare>;
-using Result = Handle<duckdb_result, duckdb_destroy_result>;
 
 constexpr Type record_type = Type::varchar(Type::unlimited);
 
 class EmbeddedConnection final : public Connection {
  public:
-  EmbeddedConnection(duckdb_database database, duck::Safeguard& safeguard)
-      : database_(database), safeguard_(safeguard) {
-    if (duckdb_connect(database, connection_.address()) == DuckDBError) {
-      throw Error(errors::internal, "The engine refused a connection.");
-    }
-    duck::attach(connection_.get(), callbacks_);
-    perform({"SET max_expression_depth = 5000"});
+  EmbeddedConnection(duckdb_database database, duck::Safeguard& safeguard, duck::Links& links)
+      : database_(database), safeguard_(safeguard), links_(links) {
+    safeguard.throw_if_stopped();
+    link_ = links.take(database);
+  }
+  ~EmbeddedConnection() override {
+    if (!in_transaction_ && !has_temporary_ && !has_failed_) links_.give_back(std::move(link_));
   }
 
   void begin() override {
@@ -64,11 +48,16 @@ class EmbeddedConnection final : public Connection {
   // DuckDB takes COMMIT after an error for ROLLBACK, and says nothing.
   void commit() override {
     if (broken_) throw Error(errors::internal, "The transaction has failed and cannot commit.");
+    {
+      const std::lock_guard lock(uninterrupted_);
+      store_held();
+    }
     in_transaction_ = false;
     const auto end = [&] { run_to_its_end({"COMMIT", {}, true}); };
     has_changes_ ? safeguard_.committing(database_, end) : end();
   }
   void rollback() override {
+    held_.take();
     broken_ = false;
     if (!std::exchange(in_transaction_, false)) return;
     try {
@@ -97,6 +86,7 @@ class EmbeddedConnection final : public Connection {
     for (const plan::StoredColumn& column : storage.columns) {
       columns.push_back(duck::column_name(column) + " " + duck::sql_type(column.type));
     }
+    has_temporary_ = has_temporary_ || storage.id < 0;
     run({formatted("CREATE {}TABLE {} ({})", storage.id < 0 ? "TEMPORARY " : "",
                    duck::table_name(storage.id), join(columns, ", "))});
   }
@@ -122,8 +112,10 @@ class EmbeddedConnection final : public Connection {
     const auto check = [&](duckdb_state state) {
       if (state == DuckDBError) throw duck::translated(duckdb_appender_error(appender.get()));
     };
-    check(duckdb_appender_create(dynamic_cast<EmbeddedConnection&>(other).connection_.get(),
-                                 nullptr, table.c_str(), appender.address()));
+    auto& receiver = dynamic_cast<EmbeddedConnection&>(other);
+    receiver.store_held();
+    check(duckdb_appender_create(receiver.link_->connection.get(), nullptr, table.c_str(),
+                                 appender.address()));
     stream({"FROM " + table}, [&](duckdb_data_chunk chunk) {
       cancellation.throw_if_requested();
       check(duckdb_append_data_chunk(appender.get(), chunk));
@@ -202,7 +194,7 @@ class EmbeddedConnection final : public Connection {
 
   void interrupt() override {
     if (const std::unique_lock lock(uninterrupted_, std::try_to_lock); lock) {
-      duckdb_interrupt(connection_.get());
+      duckdb_interrupt(link_->connection.get());
     }
   }
 
@@ -220,7 +212,30 @@ class EmbeddedConnection final : public Connection {
   }
 
   std::int64_t write_stored(const plan::Write& write, const Execution& execution) override {
-    return run(duck::to_sql(write, *this, execution));
+    const auto* insert = std::get_if<plan::Insert>(&write);
+    std::optional<std::vector<Row>> rows;
+    if (insert != nullptr && in_transaction_ && !broken_)
+      rows = plan::constant_rows(insert->source);
+    if (!rows) return run(duck::to_sql(write, *this, execution));
+    if (!held_.suits(*insert)) store_held();
+    const std::int64_t count = std::ssize(*rows);
+    held_.add(*insert, *std::move(rows));
+    if (held_.is_full()) store_held();
+    return count;
+  }
+
+  // Comes before every other statement. If it fails, the transaction is broken.
+  void store_held() {
+    const std::optional<plan::Insert> insert = held_.take();
+    if (!insert) return;
+    const files::Mounts mounts;
+    files::LoadProgress progress;
+    try {
+      run(duck::to_sql(*insert, *this, {mounts, progress, Cancellation()}));
+    } catch (...) {
+      broken_ = true;
+      throw;
+    }
   }
 
   // An interrupted BEGIN, COMMIT or ROLLBACK would leave it unknown whether a transaction is open.
@@ -230,28 +245,30 @@ class EmbeddedConnection final : public Connection {
   }
 
   [[noreturn]] void fail(std::string_view message) {
+    has_failed_ = true;
     broken_ = in_transaction_;
     safeguard_.note(message);
     safeguard_.throw_if_stopped();
-    throw callbacks_.recover(message).value_or(duck::translated(message));
+    throw link_->callbacks.recover(message).value_or(duck::translated(message));
   }
 
   std::shared_ptr<Prepared> prepare(const Statement& statement) {
+    store_held();
     broken_ = broken_ || (in_transaction_ && safeguard_.breakdown());
     safeguard_.throw_if_stopped();
-    callbacks_.bindings = &statement.bindings;
-    callbacks_.forget_errors();
-    if (const auto found = reusable_.find(statement.sql); found != reusable_.end()) {
+    link_->callbacks.bindings = &statement.bindings;
+    link_->callbacks.forget_errors();
+    if (const auto found = link_->reusable.find(statement.sql); found != link_->reusable.end()) {
       return found->second;
     }
     auto prepared = std::make_shared<Prepared>();
-    if (duckdb_prepare(connection_.get(), statement.sql.c_str(), prepared->address()) ==
+    if (duckdb_prepare(link_->connection.get(), statement.sql.c_str(), prepared->address()) ==
         DuckDBError) {
       fail(duckdb_prepare_error(prepared->get()));
     }
     if (statement.reusable) {
-      if (reusable_.size() == max_reusable) reusable_.clear();
-      reusable_.emplace(statement.sql, prepared);
+      if (link_->reusable.size() == max_reusable) link_->reusable.clear();
+      link_->reusable.emplace(statement.sql, prepared);
     }
     return prepared;
   }
@@ -309,7 +326,7 @@ class EmbeddedConnection final : public Connection {
       } catch (...) {
         // Other threads may still be calling the statement's kernels. The next query ends them.
         Result ignored;
-        duckdb_query(connection_.get(), "SELECT 1", ignored.address());
+        duckdb_query(link_->connection.get(), "SELECT 1", ignored.address());
         throw;
       }
     }
@@ -320,13 +337,16 @@ class EmbeddedConnection final : public Connection {
 
   duckdb_database database_;
   duck::Safeguard& safeguard_;
-  duck::Callbacks callbacks_;
-  Handle<duckdb_connection, duckdb_disconnect> connection_;
-  std::map<std::string, std::shared_ptr<Prepared>> reusable_;
+  duck::Links& links_;
+  std::unique_ptr<duck::Link> link_;
+  duck::HeldRows held_;
   std::mutex uninterrupted_;
   bool in_transaction_ = false;
   bool has_changes_ = false;
   bool broken_ = false;
+  // After either, the link may hold something that no other session must find.
+  bool has_temporary_ = false;
+  bool has_failed_ = false;
 };
 
 class Embedded final : public Engine {
@@ -362,17 +382,18 @@ class Embedded final : public Engine {
   }
 
   ~Embedded() override {
+    links_.close_idle();
     safeguard_.close(*database_.address(), [&] { return log_bytes() > 0; });
   }
 
   std::unique_ptr<Connection> connect() override {
-    return std::make_unique<EmbeddedConnection>(database_.get(), safeguard_);
+    return std::make_unique<EmbeddedConnection>(database_.get(), safeguard_, links_);
   }
   std::optional<Error> breakdown() const override { return safeguard_.breakdown(); }
 
   bool checkpoint() override {
     try {
-      EmbeddedConnection(database_.get(), safeguard_).execute("CHECKPOINT");
+      EmbeddedConnection(database_.get(), safeguard_, links_).execute("CHECKPOINT");
       return true;
     } catch (const Error& error) {
       if (error.message.find("Cannot CHECKPOINT") == std::string::npos) throw;
@@ -386,7 +407,8 @@ class Embedded final : public Engine {
   }
   // DuckDB drops what it has cached only to meet a limit, and keeps the old limit if it cannot.
   void release_memory() override {
-    EmbeddedConnection connection(database_.get(), safeguard_);
+    links_.close_idle();
+    EmbeddedConnection connection(database_.get(), safeguard_, links_);
     try {
       connection.execute("SET memory_limit = '16MB'");
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has dropped all that it could.
@@ -401,6 +423,7 @@ class Embedded final : public Engine {
   std::optional<std::uint64_t> memory_;
   duck::Safeguard safeguard_;
   Handle<duckdb_database, duckdb_close> database_;
+  duck::Links links_;
 };
 
 }  // namespace

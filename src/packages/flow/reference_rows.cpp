@@ -66,13 +66,12 @@ struct KeptColumn {
   void append(const Vector& from, std::size_t row, Arena& arena) {
     nulls.push_back(from.is_null(row) ? 1 : 0);
     if (from.layout != Layout::text) {
-      std::copy_n(address_of(from, row), width_of(from.layout), std::back_inserter(bytes));
+      bytes.append(address_of(from, row), width_of(from.layout));
       return;
     }
     const std::string_view text = from.is_null(row) ? "" : from.text(row);
     const TextSlot slot(text.size() > TextSlot::inline_capacity ? arena.keep(text) : text);
-    bytes.resize(bytes.size() + sizeof slot);
-    std::memcpy(&bytes[bytes.size() - sizeof slot], &slot, sizeof slot);
+    bytes.append(reinterpret_cast<const char*>(&slot), sizeof slot);
   }
 
   template <std::size_t Width>
@@ -88,7 +87,7 @@ struct KeptColumn {
   }
 
   DataType type;
-  std::vector<char> bytes;
+  std::string bytes;
   std::vector<std::uint8_t> nulls;
 };
 

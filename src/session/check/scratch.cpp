@@ -20,7 +20,6 @@ using catalog::NameSpace;
 constexpr auto stand_in_definitions = std::to_array<std::string_view>({
     "CREATE TABLE {0} ({0} int NOT NULL, {1} int NOT NULL, INDEX {0} ({0}))",
     "CREATE TYPE {0} AS TABLE ({0} int)",
-    "CREATE LOGIN {0} WITH PASSWORD = ''",
     "CREATE USER {0} WITHOUT LOGIN",
     "CREATE EXTERNAL DATA SOURCE {0} WITH (LOCATION = '{0}')",
 });
@@ -62,6 +61,8 @@ void add_stand_ins(Warehouse& warehouse) {
   Runtime runtime(warehouse, {});
   runtime.context.temporary_scopes.push_back(add_temporary_scope(runtime));
   runtime.transaction.statement([&] {
+    // CREATE LOGIN would spend a package's start on hashing a password.
+    runtime.catalog.add({.parent = catalog::server, .name = stand_in, .body = catalog::Login{}});
     for (const std::string_view definition : stand_in_definitions) {
       const std::string text = formatted(fmt::runtime(definition), stand_in, other_stand_in);
       dispatch(runtime, syntax::tsql::parse_batch(text).at(0));
