@@ -152,6 +152,11 @@ struct Pass final : db::GlobalTableFunctionState {
 };
 
 struct Task final : db::LocalTableFunctionState {
+  ~Task() override { const std::scoped_lock lock(turn); }
+
+  // One thread at a time has the task, but DuckDB hands it on in a way that the thread sanitizer
+  // cannot see.
+  std::mutex turn;
   // DuckDB may end the pass before its tasks.
   std::shared_ptr<RowSource> source;
   std::unique_ptr<RowCursor> cursor;
@@ -161,7 +166,9 @@ struct Task final : db::LocalTableFunctionState {
 
 db::OperatorPartitionData batch_of(db::ClientContext& /*context*/,
                                    db::TableFunctionGetPartitionInput& input) {
-  return db::OperatorPartitionData(input.local_state->Cast<Task>().cursor->batch());
+  auto& task = input.local_state->Cast<Task>();
+  const std::scoped_lock lock(task.turn);
+  return db::OperatorPartitionData(task.cursor->batch());
 }
 
 db::unique_ptr<db::FunctionData> bind_source(db::ClientContext& context,
@@ -191,6 +198,7 @@ db::unique_ptr<db::LocalTableFunctionState> start_task(db::ExecutionContext& /*c
                                                        db::GlobalTableFunctionState* pass) {
   const auto& data = input.bind_data->Cast<Numbered>();
   auto task = db::make_uniq<Task>();
+  const std::scoped_lock lock(task->turn);
   task->source = pass->Cast<Pass>().source;
   task->cursor = guarded(data.callbacks, [&] { return task->source->cursor(); });
   task->validity.resize(data.source().columns.size());
@@ -202,6 +210,7 @@ void read_source(db::ClientContext& /*context*/, db::TableFunctionInput& input,
                  db::DataChunk& output) {
   const auto& data = input.bind_data->Cast<Numbered>();
   auto& task = input.local_state->Cast<Task>();
+  const std::scoped_lock lock(task.turn);
   for (std::size_t i = 0; i < task.columns.size(); ++i) {
     task.columns[i] = task.validity[i].writable(output.data[i], data.source().columns[i]);
   }
