@@ -1,5 +1,6 @@
 """The packaged Kontor needs nothing of the checkout."""
 
+import os
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 from program import PROGRAM, ProgramTest
 
 ROOT = Path(__file__).resolve().parents[2]
+SANITIZERS = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
 
 class Installation(ProgramTest):
@@ -15,7 +17,7 @@ class Installation(ProgramTest):
         done = subprocess.run(
             words,
             cwd=self.folder,
-            env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin"},
+            env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin"} | SANITIZERS,
             capture_output=True,
             text=True,
         )
