@@ -47,8 +47,9 @@ class LakeTables(ClusterTest):
 
     def test_each_worker_writes_its_own_text(self):
         self.init(f"SELECT n INTO source FROM {numbers(5)}; INSERT source SELECT -n FROM source")
-        script = f"""CREATE TABLE lake USING csv OPTIONS (header 'true') LOCATION '{self.folder}/lake'
-            AS SELECT * FROM source; SELECT count(*), sum(n) FROM lake"""
+        script = f"""CREATE TABLE lake USING csv OPTIONS (header 'true')
+            LOCATION '{self.folder}/lake' AS SELECT * FROM source;
+            SELECT count(*), sum(n) FROM lake"""
         self.assertEqual(self.rows(script, *SPARK), [(200_000, 0)])
         self.assertGreater(len(contents(self.folder / "lake")["."]), 1)
 

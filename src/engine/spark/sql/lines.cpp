@@ -78,7 +78,7 @@ Sql hive_field(const Sql& text, const LakeColumn& column, const LakeText& format
 
 Sql csv_field(const Sql& text, const LakeColumn& column, const LakeText& format, Site& site) {
   const Sql divides = formatted("({} OR {})", has_line_break(text), splits(text, format.separator));
-  const Sql whole =
+  Sql whole =
       format.quote == 0
           ? choose(divides, unwritable(text, column, "Give the table a quote", site), text)
           : choose(formatted("{} OR {}", divides,
