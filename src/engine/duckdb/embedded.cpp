@@ -1,5 +1,6 @@
 // The embedded engine: DuckDB, on one file of the warehouse's folder.
 #include <filesystem>
+#include <map>
 #include <mutex>
 #include <type_traits>
 
@@ -8,8 +9,8 @@
 
 #include "base/text.h"
 #include "engine/duckdb/errors.h"
+#include "engine/duckdb/extension.h"
 #include "engine/duckdb/held_rows.h"
-#include "engine/duckdb/links.h"
 #include "engine/duckdb/safeguard.h"
 #include "engine/duckdb/sql_statements.h"
 #include "engine/duckdb/sql_values.h"
@@ -18,22 +19,38 @@
 namespace kontor::engine {
 namespace {
 
-using duck::Handle;
-using duck::Prepared;
-using duck::Result;
 using duck::Statement;
+
+template <typename T, auto destroy>
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(T raw) : raw_(raw) {}
+  Handle(Handle&& other) noexcept : raw_(std::exchange(other.raw_, T{})) {}
+  Handle& operator=(Handle&&) = delete;
+  ~Handle() { destroy(&raw_); }
+
+  T get() const { return raw_; }
+  T* address() { return &raw_; }
+
+ private:
+  T raw_{};
+};
+
+using Prepared = Handle<duckdb_prepared_statement, duckdb_destroy_prepare>;
+using Result = Handle<duckdb_result, duckdb_destroy_result>;
 
 constexpr Type record_type = Type::varchar(Type::unlimited);
 
 class EmbeddedConnection final : public Connection {
  public:
-  EmbeddedConnection(duckdb_database database, duck::Safeguard& safeguard, duck::Links& links)
-      : database_(database), safeguard_(safeguard), links_(links) {
-    safeguard.throw_if_stopped();
-    link_ = links.take(database);
-  }
-  ~EmbeddedConnection() override {
-    if (!in_transaction_ && !has_temporary_ && !has_failed_) links_.give_back(std::move(link_));
+  EmbeddedConnection(duckdb_database database, duck::Safeguard& safeguard)
+      : database_(database), safeguard_(safeguard) {
+    if (duckdb_connect(database, connection_.address()) == DuckDBError) {
+      throw Error(errors::internal, "The engine refused a connection.");
+    }
+    duck::attach(connection_.get(), callbacks_);
+    perform({"SET max_expression_depth = 5000"});
   }
 
   void begin() override {
@@ -86,7 +103,6 @@ class EmbeddedConnection final : public Connection {
     for (const plan::StoredColumn& column : storage.columns) {
       columns.push_back(duck::column_name(column) + " " + duck::sql_type(column.type));
     }
-    has_temporary_ = has_temporary_ || storage.id < 0;
     run({formatted("CREATE {}TABLE {} ({})", storage.id < 0 ? "TEMPORARY " : "",
                    duck::table_name(storage.id), join(columns, ", "))});
   }
@@ -114,7 +130,7 @@ class EmbeddedConnection final : public Connection {
     };
     auto& receiver = dynamic_cast<EmbeddedConnection&>(other);
     receiver.store_held();
-    check(duckdb_appender_create(receiver.link_->connection.get(), nullptr, table.c_str(),
+    check(duckdb_appender_create(receiver.connection_.get(), nullptr, table.c_str(),
                                  appender.address()));
     stream({"FROM " + table}, [&](duckdb_data_chunk chunk) {
       cancellation.throw_if_requested();
@@ -194,7 +210,7 @@ class EmbeddedConnection final : public Connection {
 
   void interrupt() override {
     if (const std::unique_lock lock(uninterrupted_, std::try_to_lock); lock) {
-      duckdb_interrupt(link_->connection.get());
+      duckdb_interrupt(connection_.get());
     }
   }
 
@@ -245,30 +261,29 @@ class EmbeddedConnection final : public Connection {
   }
 
   [[noreturn]] void fail(std::string_view message) {
-    has_failed_ = true;
     broken_ = in_transaction_;
     safeguard_.note(message);
     safeguard_.throw_if_stopped();
-    throw link_->callbacks.recover(message).value_or(duck::translated(message));
+    throw callbacks_.recover(message).value_or(duck::translated(message));
   }
 
   std::shared_ptr<Prepared> prepare(const Statement& statement) {
     store_held();
     broken_ = broken_ || (in_transaction_ && safeguard_.breakdown());
     safeguard_.throw_if_stopped();
-    link_->callbacks.bindings = &statement.bindings;
-    link_->callbacks.forget_errors();
-    if (const auto found = link_->reusable.find(statement.sql); found != link_->reusable.end()) {
+    callbacks_.bindings = &statement.bindings;
+    callbacks_.forget_errors();
+    if (const auto found = reusable_.find(statement.sql); found != reusable_.end()) {
       return found->second;
     }
     auto prepared = std::make_shared<Prepared>();
-    if (duckdb_prepare(link_->connection.get(), statement.sql.c_str(), prepared->address()) ==
+    if (duckdb_prepare(connection_.get(), statement.sql.c_str(), prepared->address()) ==
         DuckDBError) {
       fail(duckdb_prepare_error(prepared->get()));
     }
     if (statement.reusable) {
-      if (link_->reusable.size() == max_reusable) link_->reusable.clear();
-      link_->reusable.emplace(statement.sql, prepared);
+      if (reusable_.size() == max_reusable) reusable_.clear();
+      reusable_.emplace(statement.sql, prepared);
     }
     return prepared;
   }
@@ -326,7 +341,7 @@ class EmbeddedConnection final : public Connection {
       } catch (...) {
         // Other threads may still be calling the statement's kernels. The next query ends them.
         Result ignored;
-        duckdb_query(link_->connection.get(), "SELECT 1", ignored.address());
+        duckdb_query(connection_.get(), "SELECT 1", ignored.address());
         throw;
       }
     }
@@ -337,16 +352,14 @@ class EmbeddedConnection final : public Connection {
 
   duckdb_database database_;
   duck::Safeguard& safeguard_;
-  duck::Links& links_;
-  std::unique_ptr<duck::Link> link_;
+  duck::Callbacks callbacks_;
+  Handle<duckdb_connection, duckdb_disconnect> connection_;
+  std::map<std::string, std::shared_ptr<Prepared>> reusable_;
   duck::HeldRows held_;
   std::mutex uninterrupted_;
   bool in_transaction_ = false;
   bool has_changes_ = false;
   bool broken_ = false;
-  // After either, the link may hold something that no other session must find.
-  bool has_temporary_ = false;
-  bool has_failed_ = false;
 };
 
 class Embedded final : public Engine {
@@ -382,18 +395,17 @@ class Embedded final : public Engine {
   }
 
   ~Embedded() override {
-    links_.close_idle();
     safeguard_.close(*database_.address(), [&] { return log_bytes() > 0; });
   }
 
   std::unique_ptr<Connection> connect() override {
-    return std::make_unique<EmbeddedConnection>(database_.get(), safeguard_, links_);
+    return std::make_unique<EmbeddedConnection>(database_.get(), safeguard_);
   }
   std::optional<Error> breakdown() const override { return safeguard_.breakdown(); }
 
   bool checkpoint() override {
     try {
-      EmbeddedConnection(database_.get(), safeguard_, links_).execute("CHECKPOINT");
+      EmbeddedConnection(database_.get(), safeguard_).execute("CHECKPOINT");
       return true;
     } catch (const Error& error) {
       if (error.message.find("Cannot CHECKPOINT") == std::string::npos) throw;
@@ -407,8 +419,7 @@ class Embedded final : public Engine {
   }
   // DuckDB drops what it has cached only to meet a limit, and keeps the old limit if it cannot.
   void release_memory() override {
-    links_.close_idle();
-    EmbeddedConnection connection(database_.get(), safeguard_, links_);
+    EmbeddedConnection connection(database_.get(), safeguard_);
     try {
       connection.execute("SET memory_limit = '16MB'");
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has dropped all that it could.
@@ -423,7 +434,6 @@ class Embedded final : public Engine {
   std::optional<std::uint64_t> memory_;
   duck::Safeguard safeguard_;
   Handle<duckdb_database, duckdb_close> database_;
-  duck::Links links_;
 };
 
 }  // namespace
