@@ -1,6 +1,7 @@
 #include "packages/tasks/child_process.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <csignal>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -76,6 +78,16 @@ int highest_file() {
   return highest + 256;
 }
 
+// Unlike fork(), it runs no library's handlers, which take every lock of their allocators.
+template <typename Work>
+pid_t in_child(Work work) {
+  alignas(16) std::array<char, 32 << 10> stack{};
+  const pid_t child = clone([](void* given) { return (*static_cast<Work*>(given))(); },
+                            stack.data() + stack.size(), SIGCHLD, &work);
+  if (child < 0) throw system_failure(errno);
+  return child;
+}
+
 void end_group(pid_t child) {
   kill(-child, SIGKILL);
   waitpid(child, nullptr, 0);
@@ -95,9 +107,7 @@ ProcessResult run_process(const ProcessRequest& request, const Cancellation& can
   const MemoryFile failure;
   const int highest = highest_file();
 
-  const pid_t child = fork();
-  if (child < 0) throw system_failure(errno);
-  if (child == 0) {
+  const pid_t child = in_child([&] {
     // Other threads may have held locks, so only system calls follow.
     setpgid(0, 0);
     sigset_t none;
@@ -114,8 +124,8 @@ ProcessResult run_process(const ProcessRequest& request, const Cancellation& can
       execve(arguments[0], arguments.data(), variables.data());
     const char number = static_cast<char>(errno);
     std::ignore = write(failure.id(), &number, 1);
-    _exit(cannot_start);
-  }
+    return cannot_start;
+  });
   // Here too, since the group may have to be ended before the child has run.
   setpgid(child, child);
 
