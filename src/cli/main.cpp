@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/failure.h"
 #include "base/text.h"
 #include "cli/backup_commands.h"
 #include "cli/build_command.h"
@@ -332,10 +333,8 @@ class Arguments {
 int reporting_errors(Console& console, const std::function<int()>& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    console.say(error_line(error, "kontor"));
   } catch (const std::exception& error) {
-    console.say(error_line(Error(errors::internal, "{}", error.what()), "kontor"));
+    console.say(error_line(as_error(error), "kontor"));
   }
   return failure;
 }

@@ -1,6 +1,5 @@
 #include "files/destination.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -48,7 +47,10 @@ Place Destination::prepare(std::string_view location) {
 }
 
 std::unique_ptr<FileSink> Destination::create(std::string_view location) {
-  const Place place = prepare(location);
+  return create_at(prepare(location), location);
+}
+
+std::unique_ptr<FileSink> Destination::create_at(const Place& place, std::string_view location) {
   const std::shared_ptr<const Store> store = store_of(place);
   std::unique_ptr<FileSink> sink = store->create(place.target, without_secrets(location));
   created_.push_back({store, place.target});
@@ -56,7 +58,8 @@ std::unique_ptr<FileSink> Destination::create(std::string_view location) {
 }
 
 void Destination::take(const SourceFile& made, std::string_view location) {
-  if (const Place place = prepare(location); !place.is_remote) {
+  const Place place = prepare(location);
+  if (!place.is_remote) {
     std::error_code elsewhere;
     std::filesystem::create_hard_link(made.path, place.target, elsewhere);
     if (!elsewhere) {
@@ -65,14 +68,8 @@ void Destination::take(const SourceFile& made, std::string_view location) {
     }
   }
   // A store, or another file system, needs the bytes.
-  const std::unique_ptr<FileSink> sink = create(location);
-  const std::unique_ptr<FileBytes> bytes = open_file(made);
-  std::string block;
-  for (std::uint64_t offset = 0; offset < made.size; offset += block.size()) {
-    block.resize(std::min<std::uint64_t>(made.size - offset, 1 << 20));
-    bytes->read(offset, block);
-    sink->write(block);
-  }
+  const std::unique_ptr<FileSink> sink = create_at(place, location);
+  each_block(*open_file(made), made.size, [&](std::string_view block) { sink->write(block); });
   sink->finish();
 }
 

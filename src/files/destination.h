@@ -57,6 +57,7 @@ class Destination {
   std::shared_ptr<const Store> store_of(const Place& place) const;
   // Makes the folders above it.
   Place prepare(std::string_view location);
+  std::unique_ptr<FileSink> create_at(const Place& place, std::string_view location);
 
   Mounts mounts_;
   StoreCredential credential_;

@@ -1,5 +1,6 @@
 #include "files/source_file.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -62,6 +63,16 @@ class LocalFile final : public FileBytes {
 std::unique_ptr<FileBytes> open_file(const SourceFile& file) {
   if (file.store) return file.store->open(file);
   return std::make_unique<LocalFile>(file.path, file.size);
+}
+
+void each_block(const FileBytes& bytes, std::uint64_t size,
+                const std::function<void(std::string_view)>& visit, std::size_t block_size) {
+  std::string block;
+  for (std::uint64_t offset = 0; offset < size; offset += block.size()) {
+    block.resize(std::min<std::uint64_t>(size - offset, block_size));
+    bytes.read(offset, block);
+    visit(block);
+  }
 }
 
 }  // namespace kontor::files

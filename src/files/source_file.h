@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace kontor::files {
 
@@ -41,5 +43,10 @@ class FileBytes {
 };
 
 std::unique_ptr<FileBytes> open_file(const SourceFile& file);
+
+// Reads the first `size` bytes, in blocks of one size but for the last.
+void each_block(const FileBytes& bytes, std::uint64_t size,
+                const std::function<void(std::string_view)>& visit,
+                std::size_t block_size = 1 << 20);
 
 }  // namespace kontor::files

@@ -42,18 +42,14 @@ std::string pass_through(const files::SourceFile& file, const fs::path& target,
   if (!target.empty()) fs::create_directories(target.parent_path());
   const std::unique_ptr<files::FileSink> sink =
       target.empty() ? nullptr : files::replace_file(target);
-  const std::unique_ptr<files::FileBytes> bytes = files::open_file(file);
   crypto_generichash_state state;
   crypto_generichash_init(&state, nullptr, 0, crypto_generichash_BYTES);
-  std::string block;
-  for (std::uint64_t offset = 0; offset < file.size; offset += block.size()) {
+  files::each_block(*files::open_file(file), file.size, [&](std::string_view block) {
     cancellation.throw_if_requested();
-    block.resize(std::min<std::uint64_t>(file.size - offset, 1 << 20));
-    bytes->read(offset, block);
     crypto_generichash_update(&state, reinterpret_cast<const unsigned char*>(block.data()),
                               block.size());
     if (sink) sink->write(block);
-  }
+  });
   if (sink) sink->finish();
   std::string sum(crypto_generichash_BYTES, '\0');
   crypto_generichash_final(&state, reinterpret_cast<unsigned char*>(sum.data()), sum.size());

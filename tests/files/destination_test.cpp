@@ -48,6 +48,24 @@ TEST(Destination, RemovesWhatItMadeAndNothingElse) {
   EXPECT_EQ(read_text_file(old), "old");
 }
 
+TEST(Destination, CopiesAFileThatItCannotLink) {
+  // It reads the file that its location names, while its path names none.
+  struct Moved final : FileOpener {
+    std::unique_ptr<FileBytes> open(const SourceFile& file) const override {
+      return open_file({file.location, file.location, file.size});
+    }
+  };
+  const FolderOfFiles folder;
+  const std::string text = std::string(3 << 20, 'a') + "end";
+  const SourceFile made = folder.write("made.txt", text);
+  Destination destination({});
+  destination.take(made, folder.path() + "/a/linked.txt");
+  destination.take({made.path, made.path + ".gone", made.size, std::make_shared<Moved>()},
+                   folder.path() + "/b/copied.txt");
+  EXPECT_EQ(fs::hard_link_count(made.path), 2);
+  EXPECT_TRUE(read_text_file(folder.path() + "/b/copied.txt") == text);
+}
+
 TEST(Destination, ReplacesAFileWholeOrNotAtAll) {
   const FolderOfFiles folder;
   const std::string path = folder.write("a.txt", "old").path;

@@ -11,7 +11,6 @@
 #include "engine/spark/sql/statements.h"
 #include "files/lake/writer.h"
 #include "files/stores/store.h"
-#include "types/calendar.h"
 #include "types/hex.h"
 
 namespace kontor::engine::spark {
@@ -28,7 +27,7 @@ Sql file_value(const Term& value, LakeFormat format) {
   if (format == LakeFormat::orc) return "";
   if (type.id == TypeId::date) return value.sql;
   const Sql ticks = type.id == TypeId::datetime ? to_milliseconds(value.sql) : value.sql;
-  Sql instant = formatted("timestamp_micros(({} - {}L) DIV 10)", ticks, ticks_of_day(0));
+  Sql instant = as_timestamp(ticks);
   if (type.id == TypeId::instant) return instant;
   return is_day_count(type.id) || (type.id == TypeId::datetime2 && type.scale < 7)
              ? formatted("CAST({} AS TIMESTAMP_NTZ)", instant)

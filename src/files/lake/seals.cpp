@@ -1,6 +1,5 @@
 #include "files/lake/seals.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "files/checksum.h"
@@ -27,15 +26,13 @@ void check_seal(const SourceFile& file, const Cancellation& cancellation) {
   std::uint32_t expected = 0;
   if (std::from_chars(digits, name.data() + name.size(), expected, 16).ptr - digits != 8) return;
   in_file(file.location, [&] {
-    const std::unique_ptr<FileBytes> bytes = open_file(file);
     std::uint32_t found = 0;
-    std::string block;
-    for (std::uint64_t offset = 0; offset < file.size; offset += block.size()) {
+    const auto add = [&](std::string_view block) {
       cancellation.throw_if_requested();
-      block.resize(std::min<std::uint64_t>(file.size - offset, 1 << 18));
-      bytes->read(offset, block);
       found = checksum_of(block, found);
-    }
+    };
+    // Small enough to stay in the processor's cache.
+    each_block(*open_file(file), file.size, add, 1 << 18);
     if (found != expected)
       throw Error(errors::file_unreadable,
                   "The file is damaged: its checksum is wrong. Restore a backup.");

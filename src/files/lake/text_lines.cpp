@@ -17,28 +17,16 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-// Calls `visit` with each block from `offset` up to `end`, until it returns true.
-template <typename Visit>
-void each_block(const FileBytes& bytes, std::uint64_t offset, std::uint64_t end,
-                const Visit& visit) {
-  std::string block;
-  for (; offset < end; offset += block.size()) {
-    block.resize(std::min<std::uint64_t>(end - offset, 64 << 10));
-    bytes.read(offset, block);
-    if (visit(offset, block)) return;
-  }
-}
-
 // Where the first line starts that starts at or after `offset`.
 std::uint64_t line_start(const FileBytes& bytes, std::uint64_t offset, std::uint64_t size) {
   if (offset == 0) return 0;
-  std::uint64_t start = size;
-  each_block(bytes, offset - 1, size, [&](std::uint64_t at, const std::string& block) {
-    const std::size_t end = block.find('\n');
-    if (end != npos) start = at + end + 1;
-    return end != npos;
-  });
-  return start;
+  std::string block;
+  for (std::uint64_t at = offset - 1; at < size; at += block.size()) {
+    block.resize(std::min<std::uint64_t>(size - at, 64 << 10));
+    bytes.read(at, block);
+    if (const std::size_t end = block.find('\n'); end != npos) return at + end + 1;
+  }
+  return size;
 }
 
 class RangeStream final : public Stream {
@@ -189,9 +177,8 @@ bool TextLines::next() {
 Error TextLines::fault(std::string_view column, std::string_view reason) const {
   std::uint64_t line = line_;
   if (piece_.number > 0) {
-    each_block(*open_file(piece_.file), 0, start_, [&](std::uint64_t, const std::string& block) {
-      return line += std::ranges::count(block, '\n'), false;
-    });
+    each_block(*open_file(piece_.file), start_,
+               [&](std::string_view block) { line += std::ranges::count(block, '\n'); });
   }
   return {errors::bad_row,
           "{}, line {}{}{}: {}",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/failure.h"
 #include "base/text.h"
 #include "jobs/checks/checks.h"
 #include "jobs/errors.h"
@@ -17,17 +18,6 @@ using State = Record::State;
 
 // A task that meets another session's writes starts again so often, beyond its own retries.
 constexpr int max_conflicts = 10;
-
-std::optional<Error> failure_of(const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::exception& fault) {
-    return Error(errors::internal, "Kontor met a fault of its own: {}", fault.what());
-  }
-}
 
 std::uint64_t commits_of(session::Session& session) {
   std::uint64_t commits = 0;
@@ -95,7 +85,7 @@ bool TaskRunner::attempt(TaskLog& log) {
   }
   const Standing before = standing;
   bool is_checking = false;
-  error = failure_of([&] {
+  error = thrown_by([&] {
     const Parameters parameters = site_.setup.parameters_for(task_, assignment.time);
     if (assignment.action != Action::check) {
       if (std::optional<Error> finding = run_checks(node_.prior_checks, parameters, log))
@@ -129,7 +119,7 @@ bool TaskRunner::attempt(TaskLog& log) {
       error->message += " It is not tried again, since it may have committed a part of its work.";
     return false;
   }
-  return !has_begun || !failure_of([&] { store(before); });
+  return !has_begun || !thrown_by([&] { store(before); });
 }
 
 void TaskRunner::in_session(const session::SessionOptions& options, TaskLog& log,
@@ -142,7 +132,7 @@ void TaskRunner::in_session(const session::SessionOptions& options, TaskLog& log
   const std::uint64_t commits = commits_of(opened);
   TaskSession session(opened, log, stop_);
   show(&opened);
-  const std::optional<Error> failure = failure_of([&] { work(session); });
+  const std::optional<Error> failure = thrown_by([&] { work(session); });
   show(nullptr);
   has_committed_ = commits_of(opened) > commits;
   if (failure) throw Error(*failure);
@@ -240,7 +230,7 @@ std::optional<Error> TaskRunner::run_checks(const std::vector<std::size_t>& chec
     for (const std::size_t index : checks) {
       const Check& check = setup.project.checks[index];
       std::optional<std::string> finding;
-      if (const auto failure = failure_of([&] {
+      if (const auto failure = thrown_by([&] {
             finding = run_check(session, check, parameters,
                                 run_time(setup.project, assignment.time), site_.records);
           })) {

@@ -128,12 +128,9 @@ class FileLoad {
   std::string digest(const SourceFile& file) const {
     const std::unique_ptr<files::FileBytes> bytes = files::open_file(file);
     std::string sum;
-    std::string block;
-    for (std::uint64_t offset = 0; offset < file.size; offset += block.size()) {
-      block.resize(std::min<std::uint64_t>(file.size - offset, 4 << 20));
-      files::in_file(file.location, [&] { bytes->read(offset, block); });
-      sum = digest_of(sum.append(digest_of(block)));
-    }
+    const auto add = [&](std::string_view block) { sum = digest_of(sum.append(digest_of(block))); };
+    // Stored digests depend on the size of the blocks.
+    files::in_file(file.location, [&] { files::each_block(*bytes, file.size, add, 4 << 20); });
     return sum;
   }
 

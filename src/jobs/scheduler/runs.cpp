@@ -1,5 +1,6 @@
 #include "jobs/scheduler/runs.h"
 
+#include "base/failure.h"
 #include "base/machine.h"
 #include "base/text.h"
 #include "jobs/scheduler/subsystems.h"
@@ -20,10 +21,8 @@ constexpr int appends_to_file = 2;
 bool succeeds(Transcript& transcript, const std::function<bool()>& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    transcript.error(error);
-  } catch (const std::exception& fault) {
-    transcript.error(Error(errors::internal, "{}", fault.what()));
+  } catch (const std::exception& failure) {
+    transcript.error(as_error(failure));
   }
   return false;
 }

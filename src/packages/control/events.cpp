@@ -1,5 +1,6 @@
 #include "packages/control/events.h"
 
+#include "base/failure.h"
 #include "base/text.h"
 #include "packages/control/execution.h"
 #include "types/calendar.h"
@@ -76,15 +77,9 @@ void fire(Container& source, Occurrence event) {
 }
 
 std::optional<Error> failure_of(const std::function<void()>& work) {
-  try {
-    work();
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (error.number == errors::cancelled) throw;
-    return error;
-  } catch (const std::exception& error) {
-    return Error(errors::internal, "{}", error.what());
-  }
+  std::optional<Error> failure = thrown_by(work);
+  if (failure && failure->number == errors::cancelled) throw Error(*failure);
+  return failure;
 }
 
 }  // namespace kontor::packages

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "packages/values/conversions.h"
 #include "plan/meaning.h"
 
 namespace kontor::packages::flow {
@@ -56,15 +57,6 @@ plan::Meaning judging(const Verdicts& verdicts) {
   return meaning;
 }
 
-std::string_view words_for(Fault fault) {
-  switch (fault) {
-    case Fault::truncated: return "The value would be truncated";
-    case Fault::sign_mismatch: return "The value is negative";
-    case Fault::overflow: return "The value is too large";
-    default: return "The value cannot be converted";
-  }
-}
-
 void diagnose(Run& run, const Component& component, Flow flow, std::span<const Hazard> hazards) {
   run.before_diagnosis(component);
   flow = run.numbered(std::move(flow));
@@ -89,9 +81,10 @@ void diagnose(Run& run, const Component& component, Flow flow, std::span<const H
       for (const auto& [name, operand] : hazards[i].shown)
         parts.push_back(
             formatted("{} = {}", name, shown(row[at + 2 + parts.size()], operand.type)));
-      const std::string_view reason = row[at + 1].is_null()
-                                          ? words_for(static_cast<Fault>(row[at].integer()))
-                                          : trim_right(row[at + 1].text(), ".");
+      const std::string reason =
+          row[at + 1].is_null()
+              ? formatted("The value {}", describe(static_cast<Fault>(row[at].integer())))
+              : std::string(trim_right(row[at + 1].text(), "."));
       throw blamed(component,
                    Error(errors::task_failed, "Row {}{}: {}{}{}.", row[0].integer(),
                          hazards[i].subject, reason, parts.empty() ? "" : ": ", join(parts, ", ")));

@@ -28,7 +28,7 @@ Attempt try_convert(const Operand& from, const DataType& to, const ConversionRul
 
 bool is_convertible(const DataType& from, const DataType& to);
 
-// "is too long", "overflows": what follows a value in a message.
+// "is negative", "overflows": what follows a value in a message.
 std::string_view describe(Fault fault);
 
 // One value. Throws for any fault, with the value in the message.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/failure.h"
 #include "base/text.h"
 #include "server/http/dialects.h"
 #include "server/http/message.h"
@@ -49,11 +50,8 @@ void Tab::run(const std::string& sql, RunMode mode) {
                           ? run_batches(sql)
                           : session_.run(sql, *this, 1);
     }
-
-  } catch (const Error& failure) {
-    error(failure);
-  } catch (const std::exception& fault) {
-    error(Error(errors::internal, "{}", fault.what()));
+  } catch (const std::exception& failure) {
+    error(as_error(failure));
   }
   const std::scoped_lock lock(mutex_);
   database_ = session_.database();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/failure.h"
 #include "base/text.h"
 #include "base/variant.h"
 #include "session/control/commands.h"
@@ -79,8 +80,7 @@ class Interpreter {
       raise(runtime_, {701, "There is not enough memory to run the statement."},
             Reach::transaction);
     } catch (const std::exception& fault) {
-      raise(runtime_, {errors::internal, "Kontor met a fault of its own: {}", fault.what()},
-            Reach::everything);
+      raise(runtime_, as_error(fault), Reach::everything);
     }
     return false;
   }

@@ -19,8 +19,10 @@ bool has_zlib(const catalog::FileFormat& format) {
 }
 
 std::unique_ptr<files::Writer> open_writer(const catalog::FileFormat& format,
-                                           std::vector<files::OutputColumn> columns,
-                                           files::FileSink& sink) {
+                                           const catalog::Table& table, files::FileSink& sink) {
+  std::vector<files::OutputColumn> columns;
+  columns.reserve(table.columns.size());
+  for (const catalog::Column& column : table.columns) columns.push_back({column.name, column.type});
   if (format.kind == FileKind::delimited) {
     return files::text_writer(format.delimited, std::move(columns), sink);
   }
@@ -46,6 +48,23 @@ std::optional<std::int64_t> leave_to_engine(Runtime& runtime, const plan::Query&
   engine::FileOutput output{layout, std::move(take)};
   if (format.kind == FileKind::delimited) output.delimited = &format.delimited;
   return runtime.write_files(rows, output) ? std::optional(output.rows) : std::nullopt;
+}
+
+// Returns the number of rows. Without `rows`, the file has none.
+std::int64_t write_file(Runtime& runtime, const plan::Query* rows, const catalog::Table& table,
+                        const catalog::FileFormat& format, files::FileSink& sink) {
+  const std::unique_ptr<files::Writer> writer = open_writer(format, table, sink);
+  std::int64_t count = 0;
+  if (rows != nullptr) {
+    runtime.query(*rows, [&](std::span<const Vector> vectors, std::size_t size) {
+      writer->write(vectors, size);
+      count += static_cast<std::int64_t>(size);
+    });
+  }
+  writer->finish();
+  runtime.cancellation.throw_if_requested();
+  sink.finish();
+  return count;
 }
 
 }  // namespace
@@ -103,25 +122,11 @@ std::int64_t export_rows(Runtime& runtime, const catalog::Entry& external_table,
         OpenFile(file.path, O_RDONLY).flush();
         destination.take({file.path, file.path, file.size}, next_location());
       });
-  if (by_engine > 0) {
-    destination.keep();
-    return *by_engine;
-  }
   // Even no rows have a file.
-  const std::unique_ptr<files::FileSink> sink = destination.create(next_location());
-  std::vector<files::OutputColumn> columns;
-  columns.reserve(table.columns.size());
-  for (const catalog::Column& column : table.columns) columns.push_back({column.name, column.type});
-  const std::unique_ptr<files::Writer> writer = open_writer(format, std::move(columns), *sink);
-  std::int64_t count = 0;
-  if (!by_engine)
-    runtime.query(rows, [&](std::span<const Vector> vectors, std::size_t size) {
-      writer->write(vectors, size);
-      count += static_cast<std::int64_t>(size);
-    });
-  writer->finish();
-  runtime.cancellation.throw_if_requested();
-  sink->finish();
+  const std::int64_t count = by_engine > 0
+                                 ? *by_engine
+                                 : write_file(runtime, by_engine ? nullptr : &rows, table, format,
+                                              *destination.create(next_location()));
   destination.keep();
   return count;
 }

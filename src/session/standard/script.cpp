@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "base/failure.h"
 #include "session/control/errors.h"
 #include "session/control/frame.h"
 #include "session/requests.h"
@@ -118,7 +119,7 @@ bool run_script(Runtime& runtime, std::string_view text, int first_line,
   } catch (const std::bad_alloc&) {
     return fail({701, "There is not enough memory to run the statement."});
   } catch (const std::exception& fault) {
-    return fail({errors::internal, "Kontor met a fault of its own: {}", fault.what()});
+    return fail(as_error(fault));
   }
 }
 
