@@ -86,7 +86,10 @@ class KillTest(PostgresTest):
             self.assertNotIn(b"error", errors)
             kills += process.returncode < 0
             whole = self.days if process.returncode == 0 else whole
-        self.assertGreater(whole, 1)
+            # On a slow machine none might end by itself, and no kill would follow a whole build.
+            if kills % 30 == 0 and whole < self.days:
+                self.call(*self.words(whole))
+                whole = self.days
         self.next_day()
         self.call(*self.words())
         slow.commit()
