@@ -6,12 +6,14 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 Words = Sequence[str | Path]
+# Does a piece of work, and returns its seconds.
+Timer = Callable[[], float]
 TOOLCHAIN = Path(__file__).resolve().parent.parent / ".toolchain"
 
 
@@ -120,16 +122,18 @@ class Referee:
         self.peer = Peer(programs / "duckdb_peer", scratch / "peer")
         self.runs = runs
 
-    def medians(self, contest: Contest) -> tuple[float, float]:
-        """Kontor's and DuckDB's seconds, from runs that alternate."""
+    def medians(self, contest: Contest, *others: Timer) -> list[float]:
+        """The seconds of Kontor, DuckDB and the others, from runs that alternate."""
         self.kontor.prepare(contest.kontor)
         self.peer.prepare(contest.peer)
-        ours, theirs = [], []
-        for _ in range(self.runs):
-            ours.append(self.kontor.run(contest.kontor.timed).seconds)
-            theirs.append(self.peer.run(contest.peer.timed).seconds)
+        timers: list[Timer] = [
+            lambda: self.kontor.run(contest.kontor.timed).seconds,
+            lambda: self.peer.run(contest.peer.timed).seconds,
+            *others,
+        ]
+        rounds = [[timer() for timer in timers] for _ in range(self.runs)]
         self.verify(contest)
-        return statistics.median(ours), statistics.median(theirs)
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
     def verify(self, contest: Contest) -> None:
         """Compares what the last run of each side left."""

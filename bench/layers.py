@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-from tpcds import in_spark
-
 SOURCES = ("store_sales", "customer", "store", "date_dim")
 
 
@@ -67,8 +65,3 @@ def pipeline(folder: Path, random: str) -> list[str]:
             UNION ALL SELECT 5, CAST(round(sum(amount) * 100) AS bigint) FROM by_buyer
             UNION ALL SELECT 6, sum(sales) FROM by_county) ORDER BY 1""",
     ]
-
-
-def spark_seconds(folder: Path, scratch: Path, runs: int) -> list[float]:
-    """Of each run in one local Spark, which has run the pipeline once before."""
-    return in_spark(definitions(folder, False), pipeline(folder, "rand()"), scratch, runs)

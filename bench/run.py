@@ -8,7 +8,7 @@ import argparse
 import itertools
 import statistics
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -18,13 +18,15 @@ import layers
 import sales
 import serving
 import tpcds
-from contest import Contest, Kontor, Referee, Words, Work, measure
+from contest import Contest, Kontor, Referee, Timer, Words, Work, measure
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 # Ten times the work takes ten times as long; the rest allows for noise.
 LINEAR = 12
 SPARK = ("--dialect", "spark")
 NOTES = "CREATE TABLE notes (id int NOT NULL, amount decimal(9,2) NOT NULL, note varchar(20));"
+
+Peers = Sequence[tuple[str, Timer]]
 
 
 class Bench:
@@ -45,17 +47,28 @@ class Bench:
     def sales_file(self, rows: int, form: sales.Form = sales.PIPED) -> Path:
         return sales.sales_file(self.referee.peer.program, self.cache, rows, form)
 
-    def compare(self, title: str, contest: Contest, limit: float | None = None) -> float:
-        """Prints a row and returns Kontor's seconds. `limit` is the highest ratio aimed for."""
-        ours, theirs = self.referee.medians(contest)
-        ratio = ours / theirs
-        shown = f"{ratio:.2f}" + (f" ({1 / ratio:.2f} times as fast)" if ratio < 1 else "")
-        print_row(title, f"{ours:.3f} s", f"{theirs:.3f} s", shown, verdict(ratio, limit))
+    def compare(
+        self, title: str, contest: Contest, limit: float | None = None, peers: Peers = ()
+    ) -> float:
+        """Prints a row for DuckDB, and one for each other peer, and returns Kontor's seconds.
+
+        `limit` is the highest ratio to DuckDB that is aimed for.
+        """
+        ours, theirs, *others = self.referee.medians(contest, *(timer for _, timer in peers))
+        print_times(title, ours, theirs, limit)
+        for (name, _), seconds in zip(peers, others, strict=True):
+            print_times(f"The same beside {name}", ours, seconds, None)
         return ours
 
 
 def print_row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_times(title: str, ours: float, theirs: float, limit: float | None) -> None:
+    ratio = ours / theirs
+    shown = f"{ratio:.2f}" + (f" ({1 / ratio:.2f} times as fast)" if ratio < 1 else "")
+    print_row(title, f"{ours:.3f} s", f"{theirs:.3f} s", shown, verdict(ratio, limit))
 
 
 def verdict(ratio: float, limit: float | None) -> str:
@@ -73,43 +86,35 @@ def load_contest(path: Path, rows: int, form: sales.Form = sales.PIPED) -> Conte
     )
 
 
-def compare_loads(bench: Bench, title: str, count: int, form: sales.Form, limit: float) -> Contest:
+def compare_loads(
+    bench: Bench, title: str, count: int, form: sales.Form, limit: float, peers: Peers = ()
+) -> Contest:
     rows = bench.scaled(count)
     path = bench.sales_file(rows, form)
     contest = load_contest(path, rows, form)
-    bench.compare(
-        f"Load {rows:,} rows of {title}, {path.stat().st_size / 1e6:,.0f} MB", contest, limit
-    )
+    title = f"Load {rows:,} rows of {title}, {path.stat().st_size / 1e6:,.0f} MB"
+    bench.compare(title, contest, limit, peers)
     return contest
 
 
 def load(bench: Bench) -> None:
-    contest = compare_loads(bench, "text", 10_000_000, sales.PIPED, 1 / 1.5)
-    usage = bench.referee.kontor.run([*contest.kontor.timed, "--memory", "1GB"])
-    bench.referee.verify(contest)
-    figures = f"{usage.seconds:.3f} s, peak RSS {usage.peak_bytes / 1e6:,.0f} MB"
-    print_row("The same, once, with `--memory 1GB`", figures, "", "", "passes: met")
-
-
-def loaders(bench: Bench) -> None:
     """Polars has no tables, so it stores Parquet. PostgreSQL's rows come through psql."""
-    rows, kontor = bench.scaled(10_000_000), bench.referee.kontor
-    path = bench.sales_file(rows)
-    work = load_contest(path, rows).kontor
-    kontor.prepare(work)
+    count = 10_000_000
+    path = bench.sales_file(bench.scaled(count))
     types = [f"{column.name}={sales.duckdb_type(column)}" for column in sales.COLUMNS]
     stored = bench.scratch / "polars.parquet"
     polars: Words = [tpcds.PYTHON, Path(__file__).with_name("polars_peer.py"), path, stored, *types]
     with serving.postgres() as port:
         copy = serving.psql(port, "postgres", *serving.load_commands(path))
-        runs = [
-            (kontor.run(work.timed).seconds, measure(polars).seconds, measure(copy).seconds)
-            for _ in range(bench.referee.runs)
+        peers: Peers = [
+            ("Polars", lambda: measure(polars).seconds),
+            ("PostgreSQL's `COPY`", lambda: measure(copy).seconds),
         ]
-    ours, *others = map(statistics.median, zip(*runs, strict=True))
-    for name, theirs in zip(("Polars", "PostgreSQL's `COPY`"), others, strict=True):
-        title = f"Load {rows:,} rows of text, beside {name}"
-        print_row(title, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ours / theirs:.2f}", "")
+        contest = compare_loads(bench, "text", count, sales.PIPED, 1 / 1.5, peers)
+    usage = bench.referee.kontor.run([*contest.kontor.timed, "--memory", "1GB"])
+    bench.referee.verify(contest)
+    figures = f"{usage.seconds:.3f} s, peak RSS {usage.peak_bytes / 1e6:,.0f} MB"
+    print_row("The same, once, with `--memory 1GB`", figures, "", "", "passes: met")
 
 
 def queries(bench: Bench) -> None:
@@ -125,12 +130,11 @@ def queries(bench: Bench) -> None:
 
     ours = work("ours", "run", "`", "parquet.`{}`", *SPARK)
     contest = Contest(ours, work("theirs", "--script", '"', "'{}/*.parquet'"), "income_band", 20)
-    seconds = bench.compare(f"TPC-DS's 99 queries at scale {bench.scale:g}", contest)
     views = [f"CREATE TABLE {t} USING parquet LOCATION '{folder / t}'" for t in tables]
     timed = list(tpcds.queries_in(folder, "`").values())
-    spark = statistics.median(tpcds.in_spark(views, timed, bench.scratch, bench.referee.runs))
-    figures = f"{seconds:.3f} s", f"{spark:.3f} s", f"{seconds / spark:.2f}"
-    print_row("The same beside a started local Spark", *figures, "")
+    title = f"TPC-DS's 99 queries at scale {bench.scale:g}"
+    with tpcds.in_spark(views, timed, bench.scratch) as spark:
+        bench.compare(title, contest, peers=[("a started local Spark", spark)])
 
 
 def quoted(bench: Bench) -> None:
@@ -305,11 +309,10 @@ def pipeline(bench: Bench) -> None:
 
     ours = work("kontor", "run", False, "rand()", *SPARK)
     contest = Contest(ours, work("peer", "--script", True, "random()"), "totals", 6)
-    seconds = bench.compare(f"Four layers over TPC-DS at scale {bench.scale:g}", contest, 1.15)
-    spark = statistics.median(layers.spark_seconds(folder, bench.scratch, bench.referee.runs))
-    print_row(
-        f"The same in a started local Spark: {spark:.3f} s", "", "", f"{seconds / spark:.2f}", ""
-    )
+    title = f"Four layers over TPC-DS at scale {bench.scale:g}"
+    tables, steps = layers.definitions(folder, False), layers.pipeline(folder, "rand()")
+    with tpcds.in_spark(tables, steps, bench.scratch) as spark:
+        bench.compare(title, contest, 1.15, [("a started local Spark", spark)])
 
 
 def partitions(bench: Bench) -> None:
@@ -385,7 +388,6 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     benchmark.__name__: benchmark
     for benchmark in (
         load,
-        loaders,
         queries,
         quoted,
         parquet,

@@ -1,4 +1,4 @@
-"""Times a pipeline in one local Spark: spark_peer.py FOLDER RUNS < work.json"""
+"""One local Spark, in the folder that is its argument, which times the work on each input line."""
 
 import importlib
 import json
@@ -10,15 +10,15 @@ from pathlib import Path
 def main() -> None:
     sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/originals"))
     spark = importlib.import_module("originals").Spark(Path(sys.argv[1]))
-    work = json.load(sys.stdin)
-    for _ in range(int(sys.argv[2])):
+    for work in map(json.loads, sys.stdin):
         for statement in ["CREATE DATABASE run", "USE run", *work["definitions"]]:
             spark.lines(statement)
         start = time.perf_counter()
-        for statement in work["pipeline"]:
+        for statement in work["timed"]:
             spark.lines(statement)
-        print(time.perf_counter() - start, flush=True)
+        seconds = time.perf_counter() - start
         spark.lines("DROP DATABASE run CASCADE")
+        print(seconds, flush=True)
     spark.close()
 
 

@@ -2,9 +2,12 @@
 
 import json
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 
-from contest import TOOLCHAIN, Words, measure
+from contest import TOOLCHAIN, Timer, Words, measure
 
 PYTHON = TOOLCHAIN / "tpcds/bin/python"
 GENERATE = """
@@ -41,10 +44,19 @@ def queries_in(folder: Path, quote: str) -> dict[int, str]:
     }
 
 
-def in_spark(definitions: list[str], timed: list[str], scratch: Path, runs: int) -> list[float]:
-    """The seconds of each run in one local Spark, which has run it all once before."""
-    work = json.dumps({"definitions": definitions, "pipeline": timed})
+@contextmanager
+def in_spark(definitions: list[str], timed: list[str], scratch: Path) -> Iterator[Timer]:
+    """In a local Spark that is started once, and waits between the runs."""
+    work = json.dumps({"definitions": definitions, "timed": timed})
     script = Path(__file__).with_name("spark_peer.py")
-    command: Words = [TOOLCHAIN / "originals/bin/python", "-B", script, scratch, str(runs + 1)]
-    done = subprocess.run(command, input=work, text=True, check=True, stdout=subprocess.PIPE)
-    return [float(line) for line in done.stdout.split()][1:]
+    command: Words = [TOOLCHAIN / "originals/bin/python", "-B", script, scratch]
+    with subprocess.Popen(command, text=True, stdin=PIPE, stdout=PIPE) as spark:
+
+        def seconds() -> float:
+            assert spark.stdout
+            print(work, file=spark.stdin, flush=True)
+            if answer := spark.stdout.readline():
+                return float(answer)
+            raise SystemExit(f"Spark exited with {spark.wait()}")
+
+        yield seconds
