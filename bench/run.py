@@ -1,7 +1,7 @@
-"""Compares Kontor with plain DuckDB on the same library, and prints a Markdown table.
+"""Compares Kontor with plain DuckDB on the same library and other peers, in a Markdown table.
 
-Each figure is the median of whole-process runs that alternate between the two, each on a fresh
-warehouse. Afterwards both must hold the same rows in the same order.
+Each figure is the median of whole-process runs that alternate between them, each on a fresh
+warehouse. Afterwards Kontor and DuckDB must hold the same rows in the same order.
 """
 
 import argparse
@@ -407,11 +407,13 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
         api,
     )
 }
+# Together these take over half an hour, so they run only by name.
+LONG = ("generate", "pipeline")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", choices=BENCHMARKS, help="all by default")
+    parser.add_argument("names", nargs="*", choices=BENCHMARKS, help="by default all but the long")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
     parser.add_argument("--runs", type=int, default=5, help="runs of each side")
     parser.add_argument("--programs", type=Path, default=BUILD, help="holds kontor and duckdb_peer")
@@ -421,7 +423,7 @@ def main() -> None:
     cache.mkdir(parents=True, exist_ok=True)
     print_row("Benchmark", "Kontor", "DuckDB, or the peer named", "Ratio of times", "Target")
     print("|---|--:|--:|--:|---|")
-    for name in arguments.names or BENCHMARKS:
+    for name in arguments.names or [name for name in BENCHMARKS if name not in LONG]:
         with tempfile.TemporaryDirectory(dir=cache) as folder:
             referee = Referee(arguments.programs.resolve(), Path(folder), arguments.runs)
             BENCHMARKS[name](Bench(referee, Path(folder), cache, arguments.scale))

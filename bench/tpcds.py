@@ -39,6 +39,8 @@ def tables_in(folder: Path) -> list[str]:
 
 def queries_in(folder: Path, quote: str) -> dict[int, str]:
     texts = json.loads((folder / "queries.json").read_text())
+    # The alias in query 90 is a keyword of the peer's DuckDB.
+    texts["90"] = texts["90"].replace(") AT,", ") am,")
     return {
         int(number): text.replace('"', quote).strip().rstrip(";") for number, text in texts.items()
     }
