@@ -105,11 +105,14 @@ def load(bench: Bench) -> None:
     stored = bench.scratch / "polars.parquet"
     polars: Words = [tpcds.PYTHON, Path(__file__).with_name("polars_peer.py"), path, stored, *types]
     with serving.postgres() as port:
-        copy = serving.psql(port, "postgres", *serving.load_commands(path))
-        peers: Peers = [
-            ("Polars", lambda: measure(polars).seconds),
-            ("PostgreSQL's `COPY`", lambda: measure(copy).seconds),
-        ]
+
+        def copy() -> float:
+            usage = measure(serving.psql(port, "postgres", *serving.load_commands(path)))
+            # Otherwise it would vacuum and write the rows during the others' runs.
+            measure(serving.psql(port, "postgres", "DROP TABLE sales", "CHECKPOINT"))
+            return usage.seconds
+
+        peers: Peers = [("Polars", lambda: measure(polars).seconds), ("PostgreSQL's `COPY`", copy)]
         contest = compare_loads(bench, "text", count, sales.PIPED, 1 / 1.5, peers)
     usage = bench.referee.kontor.run([*contest.kontor.timed, "--memory", "1GB"])
     bench.referee.verify(contest)
