@@ -20,6 +20,7 @@ INSTALLED := $(TOOLCHAIN)/installed-$(shell echo $(DUCKDB_PACKAGES) | cat - envi
 ORIGINALS := $(TOOLCHAIN)/originals/installed-$(shell cksum < tests/originals/environment.yml | cut -d' ' -f1)
 CLIENTS := $(TOOLCHAIN)/clients/installed-$(shell cksum < tests/clients/environment.yml | cut -d' ' -f1)
 FTP := $(TOOLCHAIN)/ftp/installed-$(shell cksum < tests/clients/ftp.yml | cut -d' ' -f1)
+MONO := $(TOOLCHAIN)/mono/installed-$(shell cksum < packaging/mono.yml | cut -d' ' -f1)
 TPCDS := $(TOOLCHAIN)/tpcds/installed-$(shell cksum < bench/tpcds.yml | cut -d' ' -f1)
 WEB_MODULES := web/node_modules/installed-$(shell cksum < web/package-lock.json | cut -d' ' -f1)
 WEB_SOURCES := $(shell find web/src $(wildcard web/public)) $(wildcard web/*.html web/*.json web/vite.config.ts)
@@ -29,7 +30,7 @@ TIDY_FILES ?= $(shell find src tests bench -name '*.cpp')
 
 .PHONY: all demo cluster cluster-stop test-cluster bench-cluster test package install soak sanitize fuzz bench lint format clean browser
 
-all: $(CONFIGURED)
+all: $(CONFIGURED) $(MONO)
 	cmake --build --preset $(PRESET) --target kontor
 
 demo: all
@@ -46,7 +47,7 @@ cluster-stop: $(INSTALLED)
 	python tools/local_cluster.py stop build/cluster
 
 test: $(CONFIGURED) $(AZURITE)/installed $(ORIGINALS) $(CLIENTS) $(FTP) $(TEDIOUS)/installed \
-      $(WEB_MODULES) browser
+      $(MONO) $(WEB_MODULES) browser
 	cmake --build --preset $(PRESET)
 	PATH="$(AZURITE)/node_modules/.bin:$$PATH" ctest --preset $(PRESET)
 
@@ -159,13 +160,14 @@ $(TEDIOUS)/installed: | $(INSTALLED)
 	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(TEDIOUS) tedious@19.0.0
 	touch $@
 
-# Spark, PostgreSQL and the clients, for the tests and benchmarks, and the generator of the
-# benchmarks' data.
+# Mono for scripts; Spark, PostgreSQL and the clients for the tests and benchmarks; and the
+# generator of the benchmarks' data.
+$(MONO): LIST := packaging/mono.yml
 $(CLIENTS): LIST := tests/clients/environment.yml
 $(FTP): LIST := tests/clients/ftp.yml
 $(ORIGINALS): LIST := tests/originals/environment.yml
 $(TPCDS): LIST := bench/tpcds.yml
-$(CLIENTS) $(FTP) $(ORIGINALS) $(TPCDS): | $(INSTALLED)
+$(MONO) $(CLIENTS) $(FTP) $(ORIGINALS) $(TPCDS): | $(INSTALLED)
 	rm -rf $(@D)
 	$(CONDA) env create --quiet --yes --prefix $(@D) --file $(LIST)
 	touch $@

@@ -15,6 +15,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ENVIRONMENT = (HERE.parent / ".toolchain/env").resolve()
+MONO = (HERE.parent / ".toolchain/mono").resolve()
+STRIP = ENVIRONMENT / "bin/x86_64-conda-linux-gnu-strip"
 # The program loads this one only when it connects to SQL Server.
 TDS_DRIVER = ENVIRONMENT / "lib/libtdsodbc.so"
 # And this one only when it uses a cluster, by the name that ends in its major version.
@@ -47,27 +49,44 @@ def libraries_of(binary: Path) -> dict[str, Path]:
     }
 
 
-def with_system_places(library: bytes) -> bytes:
+def with_system_places(library: bytes, environment: Path) -> bytes:
     """Each text that names the toolchain is shortened, and filled up with zeros."""
-    prefix = bytes(ENVIRONMENT)
+    prefix = bytes(environment)
 
     def replaced(text: re.Match[bytes]) -> bytes:
         new = text[0]
         for own, system in PLACES.items():
             new = new.replace(prefix + own.encode(), system.encode())
         if len(new) > len(text[0]):
-            sys.exit(f"The path of {ENVIRONMENT} is too short. Move the checkout to a longer one.")
+            sys.exit(f"The path of {environment} is too short. Move the checkout to a longer one.")
         return new.ljust(len(text[0]), b"\0")
 
     return re.sub(re.escape(prefix) + rb"[^\0]*", replaced, library)
 
 
-def copy_licences(files: list[Path], folder: Path) -> None:
+def copy_mono(folder: Path) -> None:
+    """Its runtime, class library and compilers, without debugging symbols."""
+    needless = shutil.ignore_patterns("*.pdb", "*.so", "monodoc")
+    for name in ("etc/mono", "lib/mono/4.5", "lib/mono/4.8-api", "lib/mono/gac"):
+        shutil.copytree(MONO / name, folder / name, symlinks=True, ignore=needless)
+    # Without this code, which is compiled ahead of time, the compilers start slowly.
+    for compiled in MONO.glob("lib/mono/4.5/*.dll.so"):
+        output_of(STRIP, "-o", folder / compiled.relative_to(MONO), compiled)
+    (folder / "bin").mkdir()
+    helpers = ("libmono-native.so", "libMonoPosixHelper.so", "libmono-btls-shared.so")
+    for name in ("bin/mono", *(f"lib/{helper}" for helper in helpers)):
+        binary = folder / name
+        output_of(STRIP, "-o", binary, MONO / name)
+        binary.write_bytes(with_system_places(binary.read_bytes(), MONO))
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../..", binary)
+
+
+def copy_licences(environment: Path, files: list[Path], folder: Path) -> None:
     """Of the conda packages that the files are from, and of those compiled into the program."""
-    names = {str(file.relative_to(ENVIRONMENT)) for file in files}
+    names = {str(file.relative_to(environment)) for file in files}
     headers_only = {"cli11", "fast_float", "indicators", "libboost-headers", "nlohmann_json"}
     lines = []
-    for record in sorted(ENVIRONMENT.glob("conda-meta/*.json")):
+    for record in sorted(environment.glob("conda-meta/*.json")):
         package = json.loads(record.read_text())
         if package["name"] not in headers_only and names.isdisjoint(package["files"]):
             continue
@@ -79,8 +98,9 @@ def copy_licences(files: list[Path], folder: Path) -> None:
         for name in package["files"]:
             if name.startswith("share/licenses/"):
                 (folder / package["name"]).mkdir(parents=True, exist_ok=True)
-                shutil.copy(ENVIRONMENT / name, folder / package["name"])
-    (folder / "PACKAGES").write_text("".join(lines))
+                shutil.copy(environment / name, folder / package["name"])
+    with (folder / "PACKAGES").open("a") as listing:
+        listing.writelines(lines)
 
 
 def install(program: Path, prefix: Path) -> None:
@@ -92,15 +112,17 @@ def install(program: Path, prefix: Path) -> None:
     for late in (TDS_DRIVER, GRPC):
         libraries |= libraries_of(late) | {late.name: late.resolve()}
     for name, path in libraries.items():
-        (own / name).write_bytes(with_system_places(path.read_bytes()))
+        (own / name).write_bytes(with_system_places(path.read_bytes(), ENVIRONMENT))
     shutil.copy(program, own / "kontor")
     # Unlike a RUNPATH, an RPATH also holds for the libraries' own libraries.
     output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", own / "kontor")
     shutil.copytree(ENVIRONMENT / "share/zoneinfo", own / "zoneinfo")
+    copy_mono(own / "mono")
 
     licences = shared / "licences"
     duckdb = libraries.pop("libduckdb.so")
-    copy_licences([*libraries.values(), ENVIRONMENT / "share/zoneinfo/UTC"], licences)
+    copy_licences(ENVIRONMENT, [*libraries.values(), ENVIRONMENT / "share/zoneinfo/UTC"], licences)
+    copy_licences(MONO, [MONO / "bin/mono"], licences)
     shutil.copy(duckdb.with_name("LICENSE"), licences / "duckdb")
     shutil.copy(HERE.parent / "LICENSE", licences / "kontor")
     for name in ("docs", "examples"):

@@ -9,20 +9,24 @@ from pathlib import Path
 from program import PROGRAM, ProgramTest
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests/packages"))
+from builder import package  # noqa: E402
+from script_parts import basic, csharp  # noqa: E402
+
 SANITIZERS = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 
 
 class Installation(ProgramTest):
-    def output_of(self, *words):
+    def output_of(self, *words, stream="stdout"):
         done = subprocess.run(
             words,
             cwd=self.folder,
-            env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin"} | SANITIZERS,
+            env={"PATH": f"{self.prefix}/bin:/usr/bin:/bin", "HOME": self.folder} | SANITIZERS,
             capture_output=True,
             text=True,
         )
         self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
+        return getattr(done, stream)
 
     def test_it_runs_from_another_place(self):
         script = [sys.executable, "-B", ROOT / "packaging/package.py"]
@@ -50,7 +54,11 @@ class Installation(ProgramTest):
         self.assertIn(
             "2024-02-29 01:02:03", self.output_of("kontor", "sql", orc, "--dialect", "spark")
         )
-        for name in ("kontor", "duckdb", "libarrow", "openssl"):
+        home = 'MessageBox.Show("In " + typeof(object).Assembly.Location);'
+        self.write("Scripts.dtsx", package(csharp(home), basic("MsgBox(CInt(1.5))", "Basic")))
+        log = self.output_of("kontor", "run", "Scripts.dtsx", stream="stderr")
+        self.assertIn(f"In {own}/mono/", log)
+        for name in ("kontor", "duckdb", "libarrow", "openssl", "mono"):
             self.assertTrue((shared / "licences" / name).exists(), name)
 
         for words, choices in (("li", "lineage"), ("lineage a --dow", "--downstream")):

@@ -18,4 +18,4 @@ std::span<const kontor::packages::scripts::EmbeddedFile> kontor::packages::scrip
 ]])
 target_sources(kontor_packages PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/host_sources.cpp)
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/mono.cpp PROPERTIES
-  COMPILE_DEFINITIONS KONTOR_TOOLCHAIN_MONO="${PROJECT_SOURCE_DIR}/.toolchain/clients/bin/mono")
+  COMPILE_DEFINITIONS KONTOR_TOOLCHAIN_MONO="${PROJECT_SOURCE_DIR}/.toolchain/mono/bin/mono")

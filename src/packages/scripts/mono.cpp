@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/installation.h"
 #include "base/text.h"
 
 namespace kontor::packages::scripts {
@@ -34,7 +35,7 @@ Error cannot_start(int code) {
 std::vector<fs::path> candidates() {
   const char* named = std::getenv("KONTOR_MONO");
   if (named != nullptr && *named != '\0') return {named};
-  std::vector<fs::path> programs{KONTOR_TOOLCHAIN_MONO};
+  std::vector<fs::path> programs{installed_file("mono/bin/mono", KONTOR_TOOLCHAIN_MONO)};
   const char* path = std::getenv("PATH");
   for (const auto& part : std::views::split(std::string_view(path != nullptr ? path : ""), ':')) {
     const fs::path folder(part.begin(), part.end());

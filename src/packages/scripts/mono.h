@@ -14,8 +14,8 @@
 namespace kontor::packages::scripts {
 
 struct Mono {
-  // The program that KONTOR_MONO names, or else the first with both compilers in the checkout's
-  // toolchain or on the PATH. Throws if there is none, saying how to install it.
+  // The program that KONTOR_MONO names, or else Kontor's own, or the first with both compilers on
+  // the PATH. Throws if there is none, saying how to install it.
   static Mono find();
 
   std::filesystem::path program;
