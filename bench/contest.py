@@ -61,6 +61,16 @@ def measure(command: Words) -> Usage:
     return Usage(seconds, usage.ru_maxrss * 1024)
 
 
+def timer_of(command: Words) -> Timer:
+    return lambda: measure(command).seconds
+
+
+def alternating(runs: int, *timers: Timer) -> list[float]:
+    """The median seconds of each, from runs in which they take turns."""
+    rounds = [[timer() for timer in timers] for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
 def contents_of_csv(command: Words) -> Contents:
     digest, lines = hashlib.sha256(), 0
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
@@ -131,14 +141,14 @@ class Referee:
         """The seconds of Kontor, DuckDB and the others, from runs that alternate."""
         self.kontor.prepare(contest.kontor)
         self.peer.prepare(contest.peer)
-        timers: list[Timer] = [
+        medians = alternating(
+            self.runs,
             lambda: self.kontor.run(contest.kontor.timed).seconds,
             lambda: self.peer.run(contest.peer.timed).seconds,
             *others,
-        ]
-        rounds = [[timer() for timer in timers] for _ in range(self.runs)]
+        )
         self.verify(contest)
-        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+        return medians
 
     def verify(self, contest: Contest) -> None:
         """Compares what the last run of each side left."""

@@ -6,7 +6,6 @@ warehouse. Afterwards Kontor and DuckDB must hold the same rows in the same orde
 
 import argparse
 import itertools
-import statistics
 import tempfile
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
@@ -18,7 +17,7 @@ import layers
 import sales
 import serving
 import tpcds
-from contest import Contest, Kontor, Referee, Timer, Words, Work, measure
+from contest import Contest, Kontor, Referee, Timer, Words, Work, alternating, measure, timer_of
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 # Ten times the work takes ten times as long; the rest allows for noise.
@@ -112,7 +111,7 @@ def load(bench: Bench) -> None:
             measure(serving.psql(port, "postgres", "DROP TABLE sales", "CHECKPOINT"))
             return usage.seconds
 
-        peers: Peers = [("Polars", lambda: measure(polars).seconds), ("PostgreSQL's `COPY`", copy)]
+        peers: Peers = [("Polars", timer_of(polars)), ("PostgreSQL's `COPY`", copy)]
         contest = compare_loads(bench, "text", count, sales.PIPED, 1 / 1.5, peers)
     usage = bench.referee.kontor.run([*contest.kontor.timed, "--memory", "1GB"])
     bench.referee.verify(contest)
@@ -327,11 +326,8 @@ def partitions(bench: Bench) -> None:
         measure(side.command(["sql", table, *SPARK]))
         sides.append((count, side))
     query = ["sql", "SELECT assert_true(count(id) = 100) FROM t WHERE day = '7'", *SPARK]
-    runs = [
-        [measure(side.command(query)).seconds for _, side in sides]
-        for _ in range(bench.referee.runs)
-    ]
-    few, many = map(statistics.median, zip(*runs, strict=True))
+    timers = (timer_of(side.command(query)) for _, side in sides)
+    few, many = alternating(bench.referee.runs, *timers)
     title = (
         f"Read one of {sides[1][0]:,} partitions against one of 50: {many:.3f} s against {few:.3f}"
     )

@@ -5,14 +5,14 @@ import os
 import re
 import shutil
 import socket
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import sales
-from contest import TOOLCHAIN, Words, measure
+from contest import TOOLCHAIN, Words, alternating, measure, timer_of
 
 POSTGRES = TOOLCHAIN / "originals/bin"
 FREEBCP = TOOLCHAIN / "clients/bin/freebcp"
@@ -116,11 +116,6 @@ def load_commands(path: Path) -> tuple[str, ...]:
     )
 
 
-def alternating(runs: int, *commands: Words) -> list[float]:
-    times = [[measure(command).seconds for command in commands] for _ in range(runs)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
-
-
 def compare(
     program: Path, scratch: Path, path: Path, rows: int, runs: int, print_row: Callable[..., None]
 ) -> None:
@@ -134,14 +129,18 @@ def compare(
     with postgres() as port:
         with kontor(program, warehouse) as served:
             ours, theirs = alternating(
-                runs, psql(served.pg_port, "kontor", *load), psql(port, "postgres", *load)
+                runs,
+                timer_of(psql(served.pg_port, "kontor", *load)),
+                timer_of(psql(port, "postgres", *load)),
             )
             show(f"`\\copy` {rows:,} rows in", ours, theirs)
         measure(psql(port, "postgres", "VACUUM sales"))
         with kontor(program, warehouse, "--memory", "128MB") as served:
             for query in ("SELECT * FROM sales", "COPY sales TO STDOUT"):
                 ours, theirs = alternating(
-                    runs, psql(served.pg_port, "kontor", query), psql(port, "postgres", query)
+                    runs,
+                    timer_of(psql(served.pg_port, "kontor", query)),
+                    timer_of(psql(port, "postgres", query)),
                 )
                 show(f"`{query}` with psql", ours, theirs, f"peak RSS {served.peak_megabytes()} MB")
         with kontor(program, warehouse) as served:
@@ -164,14 +163,14 @@ def compare_bulk_loads(
         [FREEBCP, "bulk_rows", "in", path, *login, "-c", "-t", "|", "-b", "100000000"],
         [*sql, f"SET NOCOUNT ON; BULK INSERT bulk_rows FROM '{path}' WITH (FIELDTERMINATOR = '|')"],
     ]
-    times: list[list[float]] = [[], []]
-    for _ in range(runs):
-        for command, used in zip(commands, times, strict=True):
-            measure([*sql, f"DROP TABLE IF EXISTS bulk_rows; CREATE TABLE bulk_rows ({columns})"])
-            before = served.cpu_seconds()
-            measure(command)
-            used.append(served.cpu_seconds() - before)
-    sent, read = map(statistics.median, times)
+
+    def used_by(command: Words) -> float:
+        measure([*sql, f"DROP TABLE IF EXISTS bulk_rows; CREATE TABLE bulk_rows ({columns})"])
+        before = served.cpu_seconds()
+        measure(command)
+        return served.cpu_seconds() - before
+
+    sent, read = alternating(runs, *(partial(used_by, command) for command in commands))
     print_row(
         "The server's processor time for the same rows from freebcp against `BULK "
         f"INSERT`: {sent:.1f} s against {read:.1f}",
